@@ -1,0 +1,76 @@
+"""Mix channels to mono without losing those that cancel."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from smvclass.audio.samples import FULL_SCALE, Samples
+from smvclass.types import FRAMES_PER_SECOND
+
+# Channels cancel when their sum has less than this share of the loudest one's power.
+_CANCELLED_POWER = 0.1
+# Power is estimated from a few samples a frame, spaced unevenly so that no tone hides between.
+_PROBE_POSITIONS = np.sort(np.arange(16) ** 2 * (5**0.5 - 1) / 2 % 1)
+
+
+class Mixer:
+    """Averages the channels, but takes the loudest alone while they cancel.
+
+    The choice is made for each 20 ms frame from the second that ends with it, so it depends
+    neither on later frames nor on how the input is chunked.
+    """
+
+    def __init__(self, rate: int, channels: int) -> None:
+        self._frame_samples = rate // FRAMES_PER_SECOND
+        self._probes = (_PROBE_POSITIONS * self._frame_samples).astype(np.intp)
+        # A row a channel and a last one for their sum; a column a frame.
+        self._recent_power = np.zeros((channels + 1, FRAMES_PER_SECOND - 1))
+        self._pending = np.empty((0, channels), np.float32)
+
+    def push(self, samples: Samples) -> NDArray[np.float32]:
+        """Mix the frames that `samples` completes."""
+        scale = 1 / FULL_SCALE if samples.dtype.kind == "i" else 1.0
+        held = len(self._pending)
+        # Column-major, since adding whole channels is many times faster than summing rows.
+        joined = np.empty((held + len(samples), samples.shape[1]), np.float32, order="F")
+        joined[:held] = self._pending
+        for index, channel in enumerate(samples.T):
+            joined[held:, index] = channel
+        if scale != 1:
+            joined[held:] *= scale
+        whole = len(joined) - len(joined) % self._frame_samples
+        self._pending = joined[whole:].copy()
+        return self._mix(joined[:whole].T)
+
+    def flush(self) -> NDArray[np.float32]:
+        """Mix the last, unfinished frame."""
+        held, channels = self._pending.shape
+        return self.push(np.zeros((self._frame_samples - held, channels), np.float32))[:held]
+
+    def _mix(self, channels: NDArray[np.float32]) -> NDArray[np.float32]:
+        if not channels.size:
+            return np.empty(0, np.float32)
+        frames = channels.reshape(len(channels), -1, self._frame_samples)
+        mono: NDArray[np.float32] = frames[0] + frames[1]
+        for channel in frames[2:]:
+            mono += channel
+        mono *= 1 / len(channels)
+
+        power = self._power_over_last_second(frames)
+        cancelled = np.flatnonzero(power[-1] < _CANCELLED_POWER * power[:-1].max(axis=0))
+        if len(cancelled):
+            # Near-ties go to the first channel: hopping between opposite phases would click.
+            candidates = power[:-1, cancelled]
+            loudest = (candidates >= candidates.max(axis=0) / 4).argmax(axis=0)
+            mono[cancelled] = frames[loudest, cancelled]
+        return mono.reshape(-1)
+
+    def _power_over_last_second(self, frames: NDArray[np.float32]) -> NDArray[np.float64]:
+        probed = frames.take(self._probes, axis=2)
+        steps = np.diff(np.concatenate([probed, probed.sum(axis=0, keepdims=True)]))  # drops DC
+        power = np.hstack([self._recent_power, np.einsum("cfp,cfp->cf", steps, steps)])
+        self._recent_power = power[:, 1 - FRAMES_PER_SECOND :]
+        total: NDArray[np.float64] = sliding_window_view(power, FRAMES_PER_SECOND, axis=1).sum(2)
+        return total

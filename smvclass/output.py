@@ -1,0 +1,78 @@
+"""Write a file whole or not at all, and never over an input."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from smvclass.errors import Error, OutputError
+
+_DESCRIPTOR_FOLDERS = ("/dev/fd", "/proc/self/fd")
+
+
+@contextmanager
+def atomic_write(
+    path: str | os.PathLike[str], inputs: Iterable[str | os.PathLike[str]] = ()
+) -> Iterator[BinaryIO]:
+    """Open `path` so that it changes only if the block ends without an exception.
+
+    A link is followed and an existing file keeps its permissions. Devices, pipes and open
+    descriptors such as /dev/stdout cannot be replaced, so they are written directly.
+    """
+    target = Path(path)
+    try:
+        if target.is_file():
+            _refuse_inputs(target, inputs)
+        descriptor = _named_descriptor(target)
+        if descriptor is not None:
+            # Opening it anew would truncate a file that the shell opened for appending.
+            with os.fdopen(descriptor, "wb", closefd=False) as file:
+                yield file
+        elif target.exists() and not target.is_file():
+            with target.open("wb") as file:
+                yield file
+        else:
+            with _replacing(Path(os.path.realpath(target))) as file:
+                yield file
+    except (BrokenPipeError, Error):
+        raise
+    except OSError as error:
+        raise OutputError(f"cannot write {target}: {error.strerror or error}") from error
+
+
+def _refuse_inputs(target: Path, inputs: Iterable[str | os.PathLike[str]]) -> None:
+    for source in map(Path, inputs):
+        if source.exists() and source.samefile(target):
+            raise OutputError(f"cannot write {target}: it would overwrite the input {source}")
+
+
+def _named_descriptor(target: Path) -> int | None:
+    """The descriptor that a name such as /dev/stdout or /dev/fd/3 stands for."""
+    if target.is_symlink() and target.parent == Path("/dev"):
+        target = target.parent / target.readlink()
+    if str(target.parent) in _DESCRIPTOR_FOLDERS and target.name.isdecimal():
+        return int(target.name)
+    return None
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[BinaryIO]:
+    replaces = target.exists()
+    if replaces and not target.stat().st_mode & stat.S_IWUSR:
+        raise OutputError(f"cannot write {target}: it is read-only")
+    draft = target.with_name(f".smvclass-{os.urandom(8).hex()}.part")
+    try:
+        with draft.open("xb") as file:
+            if replaces:
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
