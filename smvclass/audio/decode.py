@@ -24,11 +24,15 @@ _DEMUXERS = (
 _OPTIONS = {
     "protocol_whitelist": "none",
     "format_whitelist": _DEMUXERS,
-    "max_size": str(1 << 18),  # bytes in a WAV packet
+    # Large WAV packets save Python calls, but FFmpeg searches each probed one for other codecs.
+    "max_size": str(1 << 15),
+    "max_probe_packets": "1",
 }
 _SIGNATURES = (b"RIFF", b"RIFX", b"RF64", b"FORM", b"fLaC", b"OggS", b".snd", b"NIST", b"#!AM")
 # Formats whose duration is read from the file, not estimated, and by how much it may be off.
 _DURATION_SLACK_SECONDS = {"flac": 1e-6, "aiff": 0.02, "nistsphere": 1e-6, "caf": 0.5, "mov": 0.5}
+# Formats whose last frame may be padded, so that only the container knows the true length.
+_PADDED = ("mov", "ogg")
 # Timestamps are rounded and jitter; only a jump beyond this is a gap.
 _JITTER_SECONDS = 0.035
 _MAX_GAP_SECONDS = 6 * 3600
@@ -118,7 +122,7 @@ class _Track:
         if self._format in ("mov", "matroska") and self._origin < _MAX_GAP_SECONDS:
             self._origin = 0.0
         self._stated_end = 0.0
-        if self._stream.duration and self._format in _DURATION_SLACK_SECONDS:
+        if self._stream.duration and self._format in (*_DURATION_SLACK_SECONDS, *_PADDED):
             ticks = (self._stream.start_time or 0) + self._stream.duration
             self._stated_end = ticks * self._tick - self._origin
 
@@ -130,16 +134,18 @@ class _Track:
         except AudioError:
             yield from self._gatherer.drain()
             raise
-        # AAC pads its last frame, and only the container knows the true length.
-        padding = self._now - self._stated_end if self._format == "mov" else 0.0
+        padding = self._now - self._stated_end if self._format in _PADDED else 0.0
         yield from self._gatherer.drain(padding)
         missing = self._stated_end - self._now
         if self._cut_short or missing > _DURATION_SLACK_SECONDS.get(self._format, np.inf):
-            stated = f" of {self._stated_end:.2f} s" if missing > 0 else ""
-            raise AudioError(f"the audio breaks off at {self._now:.2f} s{stated}")
+            raise self._broken(f" of {self._stated_end:.2f} s" if missing > 0.01 else "")
+
+    def _broken(self, detail: str) -> AudioError:
+        return AudioError(f"the audio breaks off at {self._now:.2f} s{detail}")
 
     def _decode_packets(self) -> Iterator[SourceBlock]:
-        gatherer = self._gatherer
+        gatherer, codec = self._gatherer, self._stream.codec_context
+        is_mp3 = self._format == "mp3"
         damage = lost = damaged_at = 0.0
         for packet in self._container.demux(self._stream):
             try:
@@ -152,12 +158,14 @@ class _Track:
                     damage = max(0.0, damage - forgiven) + max(seconds, 0.02)
                     damaged_at = self._now
                 if damage > _MAX_DAMAGE_SECONDS:
-                    raise AudioError(
-                        f"the audio breaks off at {self._now:.2f} s: what follows is damaged"
-                    ) from None
+                    # Headerless PCM can pass for MP3 for a frame or two.
+                    guess = ", or headerless" if is_mp3 and self._now < 1 else ""
+                    raise self._broken(f": what follows is damaged{guess}") from None
                 continue
             for frame in frames:
                 assert isinstance(frame, av.AudioFrame)
+                if is_mp3:  # the first frame after a change of rate carries the old one
+                    frame.sample_rate = codec.sample_rate
                 pts = frame.pts
                 late = lost if pts is None else pts * self._tick - self._origin - self._now
                 if lost or abs(late) > _JITTER_SECONDS:
@@ -176,9 +184,9 @@ class _Track:
 
     def _jump(self, seconds: float, rate: int, channels: int) -> Iterator[SourceBlock]:
         if seconds > _MAX_GAP_SECONDS:
-            raise AudioError(
-                f"the audio breaks off at {self._now:.2f} s: its timestamps jump by {seconds:.0f} s"
-            )
+            raise self._broken(f": its timestamps jump by {seconds:.0f} s")
+        if seconds > _MAX_DAMAGE_SECONDS and self._format == "flac":  # which has no gaps
+            raise self._broken(f": the next {seconds:.2f} s are damaged")
         if seconds > 0:
             count = round(seconds * rate)
             yield from self._gatherer.silence(count, rate, channels)
