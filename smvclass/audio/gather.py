@@ -42,8 +42,11 @@ class Gatherer:
     def start(self, frame: av.AudioFrame) -> None:
         """Begin a block with `frame`."""
         _check_limits(frame.sample_rate, frame.layout.nb_channels)
-        self._fifo = av.AudioFifo()
-        self._write(frame)
+        try:
+            self._write(frame)
+        except ValueError:
+            self._fifo = av.AudioFifo()
+            self._write(frame)
 
     def drain(self, padding_seconds: float = 0.0) -> Iterator[SourceBlock]:
         """Yield what is queued, less any padding that lies within the last frame."""

@@ -27,27 +27,29 @@ class Mixer:
         self._probes = (_PROBE_POSITIONS * self._frame_samples).astype(np.intp)
         # A row a channel and a last one for their sum; a column a frame.
         self._recent_power = np.zeros((channels + 1, FRAMES_PER_SECOND - 1))
-        self._pending = np.empty((0, channels), np.float32)
+        # A row a channel, since adding whole channels is many times faster than summing each
+        # sample's. It is kept between calls, which saves the page faults of a fresh one.
+        self._buffer = np.empty((channels, 0), np.float32)
+        self._held = 0
 
     def push(self, samples: Samples) -> NDArray[np.float32]:
         """Mix the frames that `samples` completes."""
-        scale = 1 / FULL_SCALE if samples.dtype.kind == "i" else 1.0
-        held = len(self._pending)
-        # Column-major, since adding whole channels is many times faster than summing rows.
-        joined = np.empty((held + len(samples), samples.shape[1]), np.float32, order="F")
-        joined[:held] = self._pending
-        for index, channel in enumerate(samples.T):
-            joined[held:, index] = channel
-        if scale != 1:
-            joined[held:] *= scale
-        whole = len(joined) - len(joined) % self._frame_samples
-        self._pending = joined[whole:].copy()
-        return self._mix(joined[:whole].T)
+        count = self._held + len(samples)
+        if (shortfall := count - self._buffer.shape[1]) > 0:
+            self._buffer = np.pad(self._buffer, ((0, 0), (0, shortfall + self._frame_samples)))
+        fresh = self._buffer[:, self._held : count]
+        fresh[:] = samples.T
+        if samples.dtype.kind == "i":
+            fresh *= 1 / FULL_SCALE
+        self._held = count % self._frame_samples
+        mono = self._mix(self._buffer[:, : count - self._held])
+        self._buffer[:, : self._held] = self._buffer[:, count - self._held : count]
+        return mono
 
     def flush(self) -> NDArray[np.float32]:
         """Mix the last, unfinished frame."""
-        held, channels = self._pending.shape
-        return self.push(np.zeros((self._frame_samples - held, channels), np.float32))[:held]
+        held = self._held
+        return self.push(np.zeros((self._frame_samples - held, len(self._buffer))))[:held]
 
     def _mix(self, channels: NDArray[np.float32]) -> NDArray[np.float32]:
         if not channels.size:
