@@ -1,0 +1,79 @@
+/* Minimum cepstral distances and their means: equation 3 of the MMCD paper, looking backward. */
+#include "stages.h"
+
+#if SMV_HAS(SMV_STAGE_MMCD)
+
+#define CEPSTRUM_LIMIT_Q8 8191 /* squared distances fit 32 bits, and their roots 16 */
+
+static int longest_hops(const smv_mmcd_model *mmcd)
+{
+    int32_t longest = 0;
+    for (int r = 0; r < mmcd->range_count; r++)
+        longest = smv_max(longest, mmcd->range_hops[2 * r + 1]);
+    return (int)longest;
+}
+
+/* A ring of cepstra, then a ring of minima. */
+size_t smv_mmcd_words(const smv_mmcd_model *mmcd)
+{
+    return (size_t)(longest_hops(mmcd) * smv_padded(mmcd->order)) +
+           (size_t)(mmcd->window_hops * mmcd->range_count);
+}
+
+/* `by_slot` holds the squared distances to the ring, whose newest entry is at `newest` and whose
+ * older ones follow it. */
+static int16_t least_distance_q8(const uint32_t *by_slot, int slots, int newest, int first,
+                                 int last)
+{
+    uint32_t least = UINT32_MAX;
+    for (int slot = newest + first - 1; slot < newest + last; slot++) {
+        uint32_t distance = by_slot[slot < slots ? slot : slot - slots];
+        least = distance < least ? distance : least;
+    }
+    return smv_saturate((int32_t)smv_sqrt(least));
+}
+
+static void step(smv_state *stream, const int16_t *cepstrum_q8, smv_frame *frame)
+{
+    const smv_mmcd_model *mmcd = &stream->model->mmcd;
+    smv_mmcd_state *state = &stream->history.mmcd;
+    int slots = longest_hops(mmcd), width = smv_padded(mmcd->order);
+    int16_t *cepstra_q8 = stream->mmcd_memory, *minima_q8 = cepstra_q8 + slots * width;
+
+    int16_t newest_q8[SMV_MAX_CEPSTRAL_ORDER] = {0};
+    for (int k = 0; k < mmcd->order; k++)
+        newest_q8[k] = (int16_t)smv_clamp(cepstrum_q8[k], -CEPSTRUM_LIMIT_Q8, CEPSTRUM_LIMIT_Q8);
+    uint32_t by_slot[SMV_MAX_RANGE_HOPS];
+    stream->kernels->distances(by_slot, newest_q8, cepstra_q8, slots, width);
+
+    for (int r = 0; r < mmcd->range_count; r++) {
+        int d1 = mmcd->range_hops[2 * r], d2 = mmcd->range_hops[2 * r + 1];
+        if (state->seen_hops < d1) {
+            frame->mcd_q8[r] = frame->mmcd_q8[r] = 0;
+            continue;
+        }
+        int16_t mcd_q8 = least_distance_q8(by_slot, slots, state->cepstrum_slot, d1,
+                                           (int)smv_min(d2, state->seen_hops));
+        int16_t *ring_q8 = minima_q8 + r * mmcd->window_hops;
+        int terms = mmcd->window_hops - d2, expired = state->mcd_slot - terms;
+        state->sums_q8[r] += mcd_q8 - ring_q8[expired < 0 ? expired + mmcd->window_hops : expired];
+        ring_q8[state->mcd_slot] = mcd_q8;
+        uint32_t summed = (uint32_t)smv_min(state->seen_hops - d1 + 1, terms);
+        frame->mcd_q8[r] = mcd_q8;
+        frame->mmcd_q8[r] = (int16_t)(((uint32_t)state->sums_q8[r] + summed / 2) / summed);
+    }
+
+    state->cepstrum_slot = (int16_t)((state->cepstrum_slot ? state->cepstrum_slot : slots) - 1);
+    stream->kernels->scale(cepstra_q8 + state->cepstrum_slot * width, newest_q8, 0, width);
+    state->mcd_slot = (int16_t)(state->mcd_slot + 1 == mmcd->window_hops ? 0 : state->mcd_slot + 1);
+    state->seen_hops = (int16_t)smv_min(state->seen_hops + 1, mmcd->window_hops);
+}
+
+void smv_mmcd(smv_state *state, smv_frame *frame)
+{
+    if (state->model->mmcd.hop_samples != SMV_FRAME_SAMPLES)
+        step(state, frame->cepstrum_q8[1], frame);
+    step(state, frame->cepstrum_q8[0], frame);
+}
+
+#endif

@@ -1,0 +1,69 @@
+/* Open-loop pitch: a search at 2 kHz, refined at 8 kHz. */
+#include "stages.h"
+
+#define PEAK_BITS 11 /* 160 products stay under 2^30 */
+#define COARSE_SAMPLES 80
+#define COARSE_WINDOW 40
+#define COARSE_LONGEST 36
+#define COARSE_LAGS 32
+#define FINE_LAGS 8
+
+/* The best lag at 2 kHz. Row i of the sums is lag COARSE_LONGEST - i. */
+static int coarse_lag(const smv_kernels *kernels, const int16_t *padded)
+{
+    int16_t coarse[COARSE_SAMPLES];
+    int32_t sums[COARSE_LAGS + 1];
+    kernels->decimate(coarse, padded, COARSE_SAMPLES);
+    const int16_t *newest = coarse + COARSE_SAMPLES - COARSE_WINDOW;
+    kernels->dots(sums, newest, newest - COARSE_LONGEST, 1, COARSE_LAGS + 1, COARSE_WINDOW);
+
+    /* The row rides in the low bits, so that the search is one maximum. */
+    int32_t best = 0;
+    for (int row = 1; row < COARSE_LAGS; row++) {
+        /* A true peak between two samples is higher than either. */
+        int32_t peak = (sums[row] + (smv_abs(sums[row - 1] - sums[row + 1]) >> 3)) >> 10;
+        /* The tilt prefers a period to its multiples. */
+        best = smv_max(best, peak * (96 + row) * 32 + row);
+    }
+    return COARSE_LONGEST - (int)(best & 31);
+}
+
+static int16_t normalise_q15(int32_t product, int32_t energy_a, int32_t energy_b)
+{
+    if (product <= 0)
+        return 0;
+    uint32_t norm = smv_sqrt((uint32_t)energy_a) * smv_sqrt((uint32_t)energy_b);
+    if ((uint32_t)product >= norm)
+        return INT16_MAX;
+    int shift = (int)smv_max(smv_bit_length(norm) - 16, 0);
+    return smv_saturate((int32_t)(((uint32_t)product >> shift << 15) / (norm >> shift)));
+}
+
+void smv_pitch(smv_state *state, smv_frame *frame)
+{
+    const smv_kernels *kernels = state->kernels;
+    const int16_t *samples = state->history.framing.samples;
+
+    /* Zeros go before the samples, so that the last 2 kHz sample ends with the frame. */
+    int16_t padded[3 + SMV_HISTORY_SAMPLES + 1];
+    int16_t *scaled = padded + 3;
+    padded[0] = padded[1] = padded[2] = scaled[SMV_HISTORY_SAMPLES] = 0;
+    kernels->scale(scaled, samples, PEAK_BITS - kernels->peak_bits(samples, SMV_HISTORY_SAMPLES),
+                   SMV_HISTORY_SAMPLES);
+
+    int longest = (int)smv_clamp(4 * coarse_lag(kernels, padded) + 4, SMV_MIN_LAG + FINE_LAGS - 1,
+                                 SMV_MAX_LAG);
+    const int16_t *newest = scaled + SMV_FRAME_SAMPLES;
+    int32_t sums[FINE_LAGS];
+    kernels->dots(sums, newest, newest - longest, 1, FINE_LAGS, SMV_FRAME_SAMPLES);
+    int32_t best = 0;
+    for (int row = 0; row < FINE_LAGS; row++)
+        best = smv_max(best, (sums[row] & ~INT32_C(7)) + row);
+    int row = (int)(best & 7), lag = longest - row;
+
+    int32_t energy, lagged_energy;
+    kernels->dots(&energy, newest, newest, 0, 1, SMV_FRAME_SAMPLES);
+    kernels->dots(&lagged_energy, newest - lag, newest - lag, 0, 1, SMV_FRAME_SAMPLES);
+    frame->pitch_lag = (int16_t)lag;
+    frame->pitch_corr_q15 = normalise_q15(sums[row], energy, lagged_energy);
+}

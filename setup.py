@@ -1,0 +1,3 @@
+from setuptools import setup
+
+setup(cffi_modules=["tools/build_core.py:builder"])
