@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
@@ -46,3 +47,17 @@ class Frames:
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    @classmethod
+    def join(cls, parts: Iterable[Frames]) -> Frames:
+        """Consecutive results as one."""
+        parts = list(parts) or [cls(np.empty(0, np.uint8), np.empty(0), np.empty(0, bool))]
+        filled = [part for part in parts if len(part)] or parts[:1]
+        if len(filled) == 1:
+            return filled[0]
+        return cls(
+            np.concatenate([part.labels for part in filled]),
+            np.concatenate([part.scores for part in filled]),
+            np.concatenate([part.active for part in filled]),
+            filled[0].start,
+        )
