@@ -1,0 +1,66 @@
+"""A folder of generated files with their checksums, which can be written again without loss."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from ..errors import OutputError, VectorError
+from ..output import atomic_write
+
+MANIFEST = "MANIFEST.sha256"  # as sha256sum writes it, so `sha256sum -c` checks a folder
+
+_NAME = r"\w[\w.-]*"
+_LINE = re.compile(rf"([0-9a-f]{{64}}) [ *]({_NAME}(?:/{_NAME})*)", re.ASCII)
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def read_manifest(folder: Path) -> dict[str, str]:
+    """Each file's checksum by its name, which cannot lead out of the folder."""
+    path = folder / MANIFEST
+    try:
+        lines = path.read_bytes().decode("utf-8-sig", errors="replace").splitlines()
+    except OSError as error:
+        raise VectorError(f"cannot read {path}: {error.strerror}") from None
+    matches = {n: _LINE.fullmatch(line) for n, line in enumerate(lines, 1) if line.strip()}
+    if damaged := [number for number, match in matches.items() if not match]:
+        raise VectorError(f"{path} is damaged at line {damaged[0]}")
+    return {match[2]: match[1] for match in matches.values() if match}
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Writes the files and their manifest. Only a file that the last manifest lists, and that has
+    not changed since, is ever replaced or removed."""
+    digests = {name: digest(data) for name, data in sorted(files.items())}
+    try:
+        earlier = read_manifest(folder) if (folder / MANIFEST).exists() else {}
+        present = {
+            name: digest((folder / name).read_bytes())
+            for name in digests | earlier
+            if (folder / name).exists()
+        }
+        ours = {name for name in present if present[name] in (earlier.get(name), digests.get(name))}
+        if theirs := sorted(present.keys() & digests.keys() - ours):
+            raise OutputError(
+                f"nothing was written: {folder} holds {', '.join(theirs)}, which smvclass did not "
+                "write or which changed since; move that away, or choose another folder"
+            )
+        for name in files:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        for name in ours - digests.keys():
+            (folder / name).unlink()
+    except VectorError as error:
+        raise OutputError(f"nothing was written: {error}") from None
+    except OSError as error:
+        raise OutputError(f"cannot write {error.filename}: {error.strerror}") from None
+
+    manifest = "".join(f"{checksum}  {name}\n" for name, checksum in digests.items())
+    changed = {name: data for name, data in files.items() if present.get(name) != digests[name]}
+    for name, data in (changed | {MANIFEST: manifest.encode()}).items():
+        with atomic_write(folder / name) as file:
+            file.write(data)
