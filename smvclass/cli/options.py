@@ -1,0 +1,78 @@
+"""Options and the progress bar that several commands share. Each option is a decorator."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from ..audio import RAW_FORMATS
+from ..model.model import BUNDLED
+from ..settings import MAX_LOOKAHEAD_MS
+
+T = TypeVar("T")
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+MODEL_HELP = f"A model file, or one of {', '.join(BUNDLED)}."
+
+model = click.option(
+    "-m", "--model", default="default", show_default=True, metavar="MODEL", help=MODEL_HELP
+)
+gamma = click.option("--gamma", type=float, help="The SVM's gamma, in place of the model's own.")
+bias = click.option(
+    "--bias", type=float, default=0.0, help="Above zero favours speech, below zero music."
+)
+channel = click.option(
+    "--channel",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="Use this channel alone, counting from 0.",
+)
+raw = click.option(
+    "--raw",
+    type=click.Choice(list(RAW_FORMATS), case_sensitive=False),
+    help="The encoding of audio with no header. Needs --rate.",
+)
+rate = click.option("--rate", type=int, metavar="HZ", help="The rate of audio with no header.")
+jobs = click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Files to work on at once.  [default: all cores]",
+)
+
+
+def lookahead(default_ms: int | None = 0) -> Callable[[Command], Command]:
+    """Gives the parameter `lookahead_ms`."""
+    return click.option(
+        "--lookahead-ms",
+        type=click.IntRange(0, MAX_LOOKAHEAD_MS),
+        default=default_ms,
+        show_default=True,
+        metavar="MS",
+        help="How much later audio a label may depend on.",
+    )
+
+
+def output(
+    help: str = "Write to this file instead of standard output.", **settings: Any
+) -> Callable[[Command], Command]:
+    """Gives the parameter `output`, a Path. `settings` go to `click.option`."""
+    kind = click.Path(dir_okay=False, readable=False, path_type=Path)
+    return click.option("-o", "--output", type=kind, help=help, **settings)
+
+
+def progress(
+    items: Iterable[T], total: int | None = None, unit: str = "file", description: str | None = None
+) -> Iterator[T]:
+    """`items`, with a bar on standard error if that is a terminal and the work takes a while."""
+    if not sys.stderr.isatty():
+        yield from items
+        return
+    from tqdm import tqdm
+
+    yield from tqdm(items, description, total, leave=False, unit=unit, delay=0.5)

@@ -1,0 +1,76 @@
+"""A process pool that stops in mid-task when its owner is interrupted, leaves early or dies."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from contextlib import contextmanager
+from multiprocessing.connection import Connection, wait
+from typing import Any
+
+from .errors import Error
+
+_GRACE_SECONDS = 3  # for a stopped task to remove its unfinished files
+
+_busy = _stopped = False  # each worker's own
+
+
+class _Pool(ProcessPoolExecutor):
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        return super().submit(_run_task, fn, *args, **kwargs)
+
+
+@contextmanager
+def process_pool(jobs: int) -> Iterator[Executor]:
+    """Processes, since decoding holds the GIL. Leaving the block abandons unfinished tasks."""
+    listen, tell = multiprocessing.Pipe(duplex=False)
+    pool = _Pool(jobs, initializer=_start_worker, initargs=(listen,))
+    with listen, tell:
+        try:
+            yield pool
+        except BrokenExecutor:
+            raise Error("a worker was killed, perhaps for lack of memory; use fewer jobs") from None
+        finally:
+            tell.send_bytes(b"")
+            pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(listen: Connection) -> None:
+    signal.signal(signal.SIGINT, _stop)
+    signal.signal(signal.SIGTERM, _stop)
+    threading.Thread(target=_watch, args=(listen,), daemon=True).start()
+
+
+def _watch(listen: Connection) -> None:
+    owner = multiprocessing.parent_process()
+    assert owner is not None
+    wait([listen, owner.sentinel])
+    os.kill(os.getpid(), signal.SIGINT)
+    time.sleep(_GRACE_SECONDS)
+    os._exit(1)
+
+
+def _stop(number: int, _: object) -> None:
+    """Interrupts only a task, and only once: a half-sent result would hang the pool."""
+    global _stopped
+    first, _stopped = not _stopped, True
+    if number == signal.SIGTERM:
+        threading.Timer(_GRACE_SECONDS, os._exit, (1,)).start()
+    if first and _busy:
+        raise KeyboardInterrupt
+
+
+def _run_task(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    global _busy
+    try:
+        _busy = True
+        if _stopped:
+            raise KeyboardInterrupt
+        return function(*args, **kwargs)
+    finally:
+        _busy = False
