@@ -6,10 +6,16 @@ import shlex
 
 import click
 
+from . import options
+
+out = click.option(
+    "-o", "--out", required=True, metavar="DIR", help="The folder to write or update."
+)
+
 
 @click.command()
-@click.option("--model", default="default", show_default=True, metavar="NAME_OR_PATH")
-@click.option("--out", required=True, metavar="DIR", help="The folder to write or update.")
+@options.model
+@out
 def command(model: str, out: str) -> None:
     """Write a model and the core as a folder of C.
 

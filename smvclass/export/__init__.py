@@ -7,8 +7,10 @@ import re
 from pathlib import Path
 
 from ..model import Model, ModelSource
-from ..vectors.folder import write_folder
-from .model_source import definitions
+from ..vectors import VectorSet
+from ..vectors.folder import with_manifest, write_folder
+from ..vectors.generate import generate
+from . import model_source, selftest_source
 
 __all__ = ["export"]
 
@@ -21,14 +23,13 @@ def _texts(folder: Path, pattern: str) -> dict[str, str]:
     return {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in paths}
 
 
-def _core(stages: str) -> dict[str, str]:
-    """The core's files, changed so that they compile to just these stages with no flags."""
+def _core() -> dict[str, str]:
+    """The core's files, changed so that they compile for just this model with no flags."""
     files = {
         name: text.replace('#include "smvclass.h"', '#include "../include/smvclass.h"')
         for name, text in _texts(_CORE, "src/*.[ch]").items()
     }
-    default = r"(?<=#define SMV_BUILT_STAGES )\w+"
-    files["src/config.h"] = re.sub(default, stages, files["src/config.h"])
+    files["src/config.h"] = '#include "built_for.h"\n\n' + files["src/config.h"]
     return files | _texts(_CORE, "include/*.h")
 
 
@@ -38,9 +39,15 @@ def export(model: ModelSource, folder: str | os.PathLike[str]) -> None:
     An earlier export in `folder` is updated. No other file there is replaced or removed.
     """
     model = Model.load(model)
-    values = definitions(model)
-    texts = _core(values["STAGES"]) | {
+    vectors = VectorSet.record(model, *generate(model, selftest_source.FRAMES))
+    core, templates = _core(), _texts(_TEMPLATES, "**/*")
+    sources = sorted(name for name in core | templates if re.fullmatch(r"src/.*\.c", name))
+    values = model_source.definitions(model) | selftest_source.definitions(vectors)
+    values["SOURCES"] = "\n".join(f"    {name}" for name in sources)
+    texts = core | {
         name: re.sub(r"@([A-Z_]+)@", lambda match: values[match[1]], text)
-        for name, text in _texts(_TEMPLATES, "**/*").items()
+        for name, text in templates.items()
     }
-    write_folder(Path(folder), {name: text.encode() for name, text in texts.items()})
+    files = {name: text.encode() for name, text in texts.items()}
+    files |= {f"test/vectors/{name}": data for name, data in with_manifest(vectors.files()).items()}
+    write_folder(Path(folder), files)

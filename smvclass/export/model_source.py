@@ -37,7 +37,7 @@ class _Parts:
         self.arrays: list[str] = []
 
     def array(self, name: str, values: ArrayLike, kind: str = "int16_t") -> str:
-        self.arrays.append(ctext.array(f"static const {kind} {name}", values))
+        self.arrays.append(ctext.array(f"ALIGNED static const {kind} {name}", values))
         return name
 
     def inputs(self, name: str, inputs: Inputs) -> dict[str, Any]:
@@ -72,7 +72,7 @@ class _Parts:
 
 
 def definitions(model: Model) -> dict[str, str]:
-    """What the templates smvclass_model.h and smvclass_model.c leave open."""
+    """What the templates leave open about the model."""
     parts = _Parts()
     members: dict[str, Any] = {"stages": "SMV_MODEL_STAGES", "vad": model.vad.fixed()}
     if model.stages & Stage.SPECTRUM:
@@ -88,6 +88,8 @@ def definitions(model: Model) -> dict[str, str]:
         "DESCRIPTION": ctext.string(model.description[:_DESCRIPTION_CHARACTERS]),
         "STAGES": f"0x{model.stages:04X}",
         "STAGE_NAMES": ", ".join(str(stage.name).lower() for stage in model.stages),
+        "HOP_SAMPLES": str(model.mmcd.fixed()["hop_samples"]),
+        "CEPSTRAL_ORDER": str(model.mmcd.order),
         "WORDS": str(words[0]),
         "FRAME_WORDS": str(words[1] - words[0]),
         "ARRAYS": "".join(f"{array}\n" for array in parts.arrays),

@@ -33,10 +33,28 @@ def read_manifest(folder: Path) -> dict[str, str]:
     return {match[2]: match[1] for match in matches.values() if match}
 
 
+def read_folder(folder: Path) -> dict[str, bytes]:
+    """The files that the manifest lists, each checked against it."""
+    files = {}
+    for name, checksum in read_manifest(folder).items():
+        try:
+            files[name] = (folder / name).read_bytes()
+        except OSError as error:
+            raise VectorError(f"cannot read {folder / name}: {error.strerror}") from None
+        if digest(files[name]) != checksum:
+            raise VectorError(f"{folder / name} was changed: its checksum is not the manifest's")
+    return files
+
+
+def with_manifest(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    lines = (f"{digest(data)}  {name}\n" for name, data in sorted(files.items()))
+    return {**files, MANIFEST: "".join(lines).encode()}
+
+
 def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
     """Writes the files and their manifest. Only a file that the last manifest lists, and that has
     not changed since, is ever replaced or removed."""
-    digests = {name: digest(data) for name, data in sorted(files.items())}
+    digests = {name: digest(data) for name, data in files.items()}
     try:
         earlier = read_manifest(folder) if (folder / MANIFEST).exists() else {}
         present = {
@@ -59,8 +77,8 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
     except OSError as error:
         raise OutputError(f"cannot write {error.filename}: {error.strerror}") from None
 
-    manifest = "".join(f"{checksum}  {name}\n" for name, checksum in digests.items())
-    changed = {name: data for name, data in files.items() if present.get(name) != digests[name]}
-    for name, data in (changed | {MANIFEST: manifest.encode()}).items():
-        with atomic_write(folder / name) as file:
-            file.write(data)
+    # Files that are already right keep their dates, so a build does not start again.
+    for name, data in with_manifest(files).items():
+        if present.get(name) != digest(data):
+            with atomic_write(folder / name) as file:
+                file.write(data)
