@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import stat
 from collections.abc import Iterable, Iterator
@@ -33,7 +34,7 @@ def atomic_write(
             # Opening it anew would truncate a file that the shell opened for appending.
             with os.fdopen(descriptor, "wb", closefd=False) as file:
                 yield file
-        elif target.exists() and not target.is_file():
+        elif not is_replaceable(target):
             with target.open("wb") as file:
                 yield file
         else:
@@ -43,6 +44,31 @@ def atomic_write(
         raise
     except OSError as error:
         raise OutputError(f"cannot write {target}: {error.strerror or error}") from error
+
+
+def is_replaceable(target: Path) -> bool:
+    """Whether `atomic_write` can undo a write: true of a regular file, or of none yet."""
+    return _named_descriptor(target) is None and (target.is_file() or not target.exists())
+
+
+def make_room(target: Path) -> None:
+    """Create the folder for a file whose name we chose, and which must replace nothing."""
+    if os.path.lexists(target):
+        raise OutputError(f"cannot write {target}: it exists; remove it or use another folder")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise OutputError(f"cannot write {target}: {error.strerror}") from error
+
+
+def printable(text: str) -> str:
+    """`text` for people to read, with control characters and undecodable bytes as escapes."""
+    text = text.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
+    return escape_controls(text)
+
+
+def escape_controls(text: str) -> str:
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda control: ascii(control[0])[1:-1], text)
 
 
 def _refuse_inputs(target: Path, inputs: Iterable[str | os.PathLike[str]]) -> None:

@@ -169,27 +169,27 @@ class _Track:
                 pts = frame.pts
                 late = lost if pts is None else pts * self._tick - self._origin - self._now
                 if lost or abs(late) > _JITTER_SECONDS:
-                    yield from self._jump(late, frame.sample_rate, frame.layout.nb_channels)
+                    yield from self._jump(late, frame)
                     lost = 0.0
                 if not gatherer.add(frame):
                     yield from gatherer.drain()
                     gatherer.start(frame)
                 self._now += frame.samples / frame.sample_rate
         if lost and self._format == "amr":
-            yield from self._jump(lost, self._stream.sample_rate, self._stream.channels)
+            yield from self._jump(lost, self._stream)
         elif lost and self._format in ("mov", "aac"):
             self._cut_short = True
         elif lost and not self._now:
             raise AudioError("none of its audio can be decoded")
 
-    def _jump(self, seconds: float, rate: int, channels: int) -> Iterator[SourceBlock]:
+    def _jump(self, seconds: float, like: av.AudioFrame | av.AudioStream) -> Iterator[SourceBlock]:
         if seconds > _MAX_GAP_SECONDS:
             raise self._broken(f": its timestamps jump by {seconds:.0f} s")
         if seconds > _MAX_DAMAGE_SECONDS and self._format == "flac":  # which has no gaps
             raise self._broken(f": the next {seconds:.2f} s are damaged")
         if seconds > 0:
-            count = round(seconds * rate)
-            yield from self._gatherer.silence(count, rate, channels)
-            self._now += count / rate
+            count = round(seconds * like.sample_rate)
+            yield from self._gatherer.silence(count, like)
+            self._now += count / like.sample_rate
         elif seconds < -1:
             self._origin += seconds  # joined recordings restart their clock

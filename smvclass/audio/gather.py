@@ -57,13 +57,15 @@ class Gatherer:
             keep = frame.samples - (padding if 0 < padding < self._last_frame_samples else 0)
             yield SourceBlock(_to_array(frame)[:keep], frame.sample_rate)
 
-    def silence(self, count: int, rate: int, channels: int) -> Iterator[SourceBlock]:
-        """Yield what is queued, then `count` samples of silence."""
+    def silence(self, count: int, like: av.AudioFrame | av.AudioStream) -> Iterator[SourceBlock]:
+        """Yield what is queued, then `count` samples of silence in the format of `like`."""
         yield from self.drain()
+        rate, channels = like.sample_rate, like.layout.nb_channels
         _check_limits(rate, channels)
+        dtype = _widened(np.empty(0, _DTYPES[like.format.packed.name])).dtype
         for done in range(0, count, BLOCK_SAMPLES):
             length = min(BLOCK_SAMPLES, count - done)
-            yield SourceBlock(np.zeros((length, channels), np.int16), rate)
+            yield SourceBlock(np.zeros((length, channels), dtype), rate)
 
     def _write(self, frame: av.AudioFrame) -> None:
         frame.pts = None  # the queue would insist on exact timestamps
@@ -90,6 +92,11 @@ def _to_array(frame: av.AudioFrame) -> Samples:
     else:
         plane = memoryview(frame.planes[0])
         samples = np.frombuffer(plane, dtype, frame.samples * channels).reshape(-1, channels)
+    return _widened(samples)
+
+
+def _widened(samples: Samples) -> Samples:
+    dtype = samples.dtype
     if dtype == np.uint8:
         return (samples.astype(np.int16) - 128) << 8
     if dtype.kind == "i" and dtype.itemsize > 2:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO, TypeAlias
 
 from smvclass.errors import ArgumentError
+from smvclass.output import escape_controls
 from smvclass.types import Segment
 
 Results: TypeAlias = Iterable[tuple[str | os.PathLike[str], Iterable[Segment]]]
@@ -49,7 +50,7 @@ def _clock(seconds: float) -> str:
 
 def _table(results: Results) -> Iterator[str]:
     def rows(file: str, segments: Iterable[Segment]) -> str:
-        name = re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda control: ascii(control[0])[1:-1], file)
+        name = escape_controls(file)
         return "".join(
             f"{_clock(start):>12} {_clock(end):>12}  {label!s:<7} {score:+7.2f}  {name}\n"
             for start, end, label, score in segments

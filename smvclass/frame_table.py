@@ -1,0 +1,144 @@
+"""Writes one row a frame, as CSV or as a NumPy file, block by block."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+
+from .decimals import Text, decimal_text, fixed_text
+from .errors import ArgumentError
+from .labels.write import spreadsheet_name
+from .model import Model
+from .record import FIELDS, Feature, Field, Records
+from .types import FRAME_MS, FRAMES_PER_SECOND, Frames, Label
+
+FRAME_FORMATS = ("csv", "npy")
+
+_WAVEFORM_AND_SPECTRUM = ("highpassed", "log_spectrum")  # half of a record
+_STREAM_INPUTS = ("lost", "host_vad")  # constant for a recording
+_WORDS = np.array([list(f"{label!s},".encode().rjust(8, b"\0")) for label in Label], np.uint8)
+
+
+class Column(NamedTuple):
+    """One or more consecutive numbers of a record's field."""
+
+    name: str
+    field: Field
+    indices: range
+
+    @property
+    def is_array(self) -> bool:
+        return self.name == self.field.name and bool(self.field.shape)
+
+    @property
+    def headings(self) -> list[str]:
+        return [Feature(self.field, index).name for index in self.indices]
+
+    def of(self, records: Records) -> NDArray[Any]:
+        values = records[self.field.name].reshape(len(records), self.field.size)
+        return values[:, self.indices.start : self.indices.stop]
+
+
+def columns(model: Model, names: Iterable[str] = ()) -> list[Column]:
+    """The named outputs, with arrays cut to the part that the model fills.
+
+    "all" stands for every output and "model" for the head's inputs. With no names, it is all but
+    the waveform and the spectrum.
+    """
+    stages = model.with_all_analysis.stages
+    every = [name for name, field in FIELDS.items() if field.stage & stages]
+    groups = {"all": every, "model": list(model.features)}
+    chosen = [name for given in names for name in groups.get(given, [given])] or [
+        name for name in every if name not in _WAVEFORM_AND_SPECTRUM + _STREAM_INPUTS
+    ]
+    filled = dict.fromkeys(("mcd", "mmcd"), len(model.mmcd.ranges_ms))
+    filled["context"] = model.context.units if model.context else 0
+    found = []
+    for name in dict.fromkeys(chosen):
+        field = FIELDS.get(name) or Feature.named(name).field
+        indices = range(filled.get(field.name, field.size))
+        if name not in FIELDS:
+            indices = indices[Feature.named(name).index :][:1]
+        if not (indices and field.stage & stages):
+            raise ArgumentError(f"this model does not compute {name}")
+        if name == field.name or field.name not in chosen:
+            found.append(Column(name, field, indices))
+    return found
+
+
+DECISION_COLUMNS = [Column(name, FIELDS[name], range(1)) for name in ("label", "score")]
+
+
+def decision_records(frames: Frames) -> Records:
+    """`frames` as the records that `DECISION_COLUMNS` read."""
+    records = np.empty(len(frames), [(c.name, c.field.dtype) for c in DECISION_COLUMNS])
+    records["label"] = frames.labels
+    records["score"] = frames.scores * 2 ** FIELDS["score"].fraction_bits
+    return records
+
+
+def csv_header(columns: Sequence[Column]) -> bytes:
+    headings = (heading for column in columns for heading in column.headings)
+    return ",".join(["file", "start", "end", *headings]).encode() + b"\n"
+
+
+def write_csv_rows(
+    out: IO[bytes], file: str, blocks: Iterable[Records], columns: Sequence[Column]
+) -> None:
+    name = f"{spreadsheet_name(file)},".encode("utf-8", "surrogateescape")
+    for first, records in _numbered(blocks):
+        count = len(records)
+        edges = decimal_text(np.arange(first, first + count + 1) * (FRAME_MS // 10), 2)
+        names = np.broadcast_to(np.frombuffer(name, np.uint8), (count, len(name)))
+        cells = [_text(column, records).reshape(count, -1) for column in columns]
+        rows = np.hstack([names, edges[:-1], edges[1:], *cells])
+        rows[:, -1] = ord("\n")
+        out.write(rows.tobytes().translate(None, b"\0"))
+
+
+def _text(column: Column, records: Records) -> Text:
+    if column.name == "label":
+        return np.take(_WORDS, column.of(records), axis=0)
+    return fixed_text(column.of(records), column.field.fraction_bits)
+
+
+def write_npy(out: IO[bytes], blocks: Iterable[Records], columns: Sequence[Column]) -> None:
+    """A structured array in natural units, which holds every value exactly. `out` must seek."""
+    dtype = np.dtype([("start", "f8"), *map(_npy_field, columns)])
+
+    def write_header(count: int) -> None:
+        """NumPy pads it so that its size does not depend on the count."""
+        header = {"descr": npy.dtype_to_descr(dtype), "fortran_order": False, "shape": (count,)}
+        npy.write_array_header_1_0(out, header)
+
+    write_header(count := 0)
+    for first, records in _numbered(blocks):
+        count = first + len(records)
+        rows = np.empty(len(records), dtype)
+        rows["start"] = np.arange(first, count) / FRAMES_PER_SECOND
+        for column in columns:
+            values = rows[column.name]
+            values[:] = column.of(records).reshape(values.shape)
+            if column.field.fraction_bits:
+                values /= 2**column.field.fraction_bits
+        out.write(rows.data)
+    out.seek(0)
+    write_header(count)
+
+
+def _npy_field(column: Column) -> tuple[str, np.dtype[Any], tuple[int, ...]]:
+    field, count = column.field, len(column.indices)
+    dtype = np.promote_types(field.dtype, "f4") if field.fraction_bits else np.dtype(field.dtype)
+    shape = field.shape if count == field.size else (count,)
+    return column.name, dtype, shape if column.is_array else ()
+
+
+def _numbered(blocks: Iterable[Records]) -> Iterator[tuple[int, Records]]:
+    first = 0
+    for records in filter(len, blocks):
+        yield first, records
+        first += len(records)
