@@ -10,11 +10,11 @@ SPEECH_WEIGHTS = {
 }  # fmt: skip
 # "rap" and "sung-over" are mixed when a programme is made; the rest are cached.
 MUSIC_WEIGHTS = {
-    "helland": 3, "app-preview": 5, "stock": 1.5, "solo": 1.5, "songs": 6, "ccmixter": 0.4,
-    "classical": 1, "digabi": 2, "gcompris": 2.5, "holizna": 3, "pdx": 0.5, "pjs-song": 1.5,
-    "vocadito": 0.3, "woodward": 2, "hold": 2.5, "hyperrogue": 2.5, "singularity": 2,
+    "helland": 3, "app-preview": 5, "stock": 1.5, "solo": 2.5, "songs": 6, "ccmixter": 0.4,
+    "classical": 1, "digabi": 2, "gcompris": 2.5, "holizna": 3, "pdx": 0.5, "pjs-song": 2.5,
+    "vocadito": 0.6, "woodward": 2, "hold": 2.5, "hyperrogue": 2.5, "singularity": 2,
     "drascula": 6, "wesnoth": 5, "nexuiz": 4, "fretsonfire": 3.5,
-    "midi": 18, "midi-beat": 3, "vocoded-song": 2, "rap": 10, "sung-over": 11,
+    "midi": 18, "midi-beat": 3, "vocoded-song": 3, "rap": 10, "sung-over": 11,
 }  # fmt: skip
 GAP_WEIGHTS = {"gap": 66, "loud-noise": 15, "hum": 4, "tones": 11, "idle": 4}
 SOURCES = (*GAP_WEIGHTS, *SPEECH_WEIGHTS, *MUSIC_WEIGHTS)
@@ -46,6 +46,7 @@ class Mix:
     clipping: float = 0.06
     own_noise: float = 0.3
     level_drift: float = 0.15
+    much_quieter: float = 0.12  # than its neighbours, where the background allows
     speech_reverb: float = 0.55
     music_reverb: float = 0.3
 
@@ -59,7 +60,7 @@ class Mix:
     # Each programme
     digital_silence: float = 0.12  # no white floor
     varied_floor: float = 0.4  # otherwise it is 50 dB down
-    background: float = 0.4
+    background: float = 0.45
     background_snr_db: Range = (3, 30)
     varied_noise: float = 0.85  # otherwise a real noise, as recorded
     phone: float = 0.2

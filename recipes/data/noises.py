@@ -1,6 +1,7 @@
 """Background sound: a few minutes of real noise made to go far, and synthetic kinds."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import signal
 
 from .dsp import FRAME, RATE, Audio, Rng, at_level, log_uniform, pick, wander
@@ -41,8 +42,8 @@ def coloured(_: Pool, rng: Rng, samples: int, resonance: Audio | float = 1) -> A
 def fan(pool: Pool, rng: Rng, samples: int) -> Audio:
     """Rushing air with a few whines."""
     centres = log_uniform(rng, 60, 700) * rng.integers(1, 6, 3)
-    whines = sum(rng.uniform(1, 12) / (1 + ((CURVE_HZ - hz) / 4) ** 2) for hz in centres)
-    return coloured(pool, rng, samples, 1 + whines)
+    peaks = sum(rng.uniform(1, 12) / (1 + ((CURVE_HZ - hz) / 4) ** 2) for hz in centres)
+    return coloured(pool, rng, samples, 1 + peaks)
 
 
 def engine(pool: Pool, rng: Rng, samples: int) -> Audio:
@@ -54,10 +55,10 @@ def engine(pool: Pool, rng: Rng, samples: int) -> Audio:
     return reshape((firing - firing.mean()) * rough, samples, random_curve(rng))
 
 
-def crowd(pool: Pool, rng: Rng, samples: int) -> Audio:
+def crowd(pool: Pool, rng: Rng, samples: int, talkers: int | None = None) -> Audio:
     """Too many talkers to follow any one."""
     x = np.zeros(samples, np.float32)
-    for _ in range(rng.integers(12, 32)):
+    for _ in range(talkers or rng.integers(12, 32)):
         x += at_level(pool.excerpt(rng, pool.source(rng, TALKER_WEIGHTS), samples))
     return reshape(reverberate(rng, x), samples, random_curve(rng))
 
@@ -86,15 +87,79 @@ def mains(pool: Pool, rng: Rng, samples: int) -> Audio:
     return at_level(hum(rng, samples)) + at_level(coloured(pool, rng, samples), rng.uniform(-30, 0))
 
 
+def whines(rng: Rng, samples: int) -> Audio:
+    """A motor's lines: some harmonics of its speed, and some that are not."""
+    count = int(rng.integers(1, 9))
+    hertz = log_uniform(rng, 20, 300) * rng.integers(1, 13, count)
+    hertz = np.where(rng.random(count) < 0.3, rng.uniform(100, 3500, count), hertz)
+    wobble = 1 + pick(rng, (0, 0, 0.001, 0.005)) * wander(rng, samples, RATE)
+    turns = np.cumsum(wobble, dtype=float) / RATE
+    x = np.zeros(samples, np.float32)
+    for line_hz in hertz:
+        phase = (turns * line_hz % 1).astype(np.float32) * np.float32(2 * np.pi)
+        x += np.sin(phase) * np.float32(rng.lognormal(0, 0.8) * (line_hz / 200) ** -0.5)
+    return at_level(x)
+
+
+def struck(rng: Rng, samples: int, times: NDArray[np.int64]) -> Audio:
+    """One object, which thuds or rings briefly, hit at those samples."""
+    time = np.arange(1600) / RATE
+    response = rng.standard_normal(len(time)) * np.exp(-time / log_uniform(rng, 0.001, 0.03))
+    for _ in range(rng.integers(5)):
+        ring = np.sin(2 * np.pi * log_uniform(rng, 80, 3500) * time)
+        response += rng.uniform(0, 1) * ring * np.exp(-time / log_uniform(rng, 0.005, 0.06))
+    hits = np.zeros(samples, np.float32)
+    hits[times % samples] = rng.lognormal(0, 0.6, len(times))
+    return at_level(signal.oaconvolve(hits, response.astype(np.float32))[:samples])
+
+
+def machine(pool: Pool, rng: Rng, samples: int) -> Audio:
+    """A fan, pump or drum: rushing and whining that may swell and knock once a turn."""
+    x = at_level(pick(rng, (coloured, coloured, altered))(pool, rng, samples))
+    if rng.random() < 0.8:
+        x = x + at_level(whines(rng, samples), rng.uniform(-14, 8))
+    turn_samples = RATE / log_uniform(rng, 0.5, 12)
+    if rng.random() < 0.5:
+        swell = np.sin(np.arange(samples, dtype=np.float32) * np.float32(2 * np.pi / turn_samples))
+        x = x * (1 + np.float32(rng.uniform(0.1, 0.6)) * swell)
+    if rng.random() < 0.45:
+        turns = np.arange(samples / turn_samples)
+        turns += rng.normal(0, rng.uniform(0.01, 0.2), len(turns))
+        x = at_level(x) + at_level(
+            struck(rng, samples, (turns * turn_samples).astype(np.int64)), rng.uniform(-14, -1)
+        )
+    return x
+
+
+def room(pool: Pool, rng: Rng, samples: int) -> Audio:
+    """People at work: things put down and tapped, and a far murmur, over the ventilation."""
+    events = np.zeros(samples, np.float32)
+    for _ in range(rng.integers(2, 6)):
+        count = 1 + int(log_uniform(rng, 0.1, 4) * samples / RATE)
+        events += struck(rng, samples, rng.integers(samples, size=count)) * rng.uniform(0.2, 1)
+    x = at_level(reverberate(rng, events), rng.uniform(-10, 5))
+    if rng.random() < 0.5:
+        x = x + at_level(crowd(pool, rng, samples, int(rng.integers(3, 8))), rng.uniform(-12, -3))
+    return x + at_level(pick(rng, (coloured, fan, machine))(pool, rng, samples))
+
+
 MAKERS = {
     make.__name__: make
-    for make in (altered, coloured, fan, engine, crowd, applause, clicks, mains)
+    for make in (altered, coloured, fan, engine, crowd, applause, clicks, mains, machine, room)
 }  # fmt: skip
 ANY_NOISE = {
-    "altered": 46, "coloured": 15, "fan": 7, "engine": 7, "crowd": 11, "applause": 3,
-    "clicks": 7, "mains": 4,
+    "altered": 30, "coloured": 8, "fan": 5, "engine": 5, "crowd": 8, "applause": 2,
+    "clicks": 4, "mains": 3, "machine": 23, "room": 12,
 }  # fmt: skip
-ROOM_TONE = {"altered": 30, "coloured": 45, "fan": 10, "clicks": 10, "mains": 5}
+ROOM_TONE = {
+    "altered": 30,
+    "coloured": 45,
+    "fan": 10,
+    "clicks": 6,
+    "mains": 5,
+    "machine": 18,
+    "room": 8,
+}
 AUDIENCE = {"crowd": 2, "applause": 1, "clicks": 1}
 
 

@@ -95,6 +95,8 @@ def programme(pool: Pool, seed: int, seconds: float = 60, mix: Mix = DEFAULT_MIX
             sound = gap_sound(studio, name, samples)
         else:
             name, sound, level_db[start:end] = studio.segment(kind == SPEECH, samples)
+            if studio.chance(mix.much_quieter):
+                sound = sound * gain(-rng.uniform(0, np.clip(snr_db - 10, 0, 18)))
         if name == "idle":
             idle.append((start * FRAME, samples))
         x[start * FRAME : end * FRAME] += sound * gain(rng.uniform(-1, 1) * LEVEL_SPREAD_DB)

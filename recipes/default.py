@@ -1,0 +1,124 @@
+"""Rebuilds the bundled `default` model: python -m recipes.default CACHE OUT.smv
+
+CACHE comes from `python -m recipes.data`. docs/default-model.md gives the whole method.
+"""
+
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy.ndimage import maximum_filter1d
+from tqdm import tqdm
+
+import smvclass
+from smvclass.model import Decision, Mmcd, Model, Vad
+from smvclass.model.quantise import quantise_svm
+from smvclass.record import FIELDS
+from smvclass.training import BudgetSVC, context
+
+from .data import SILENCE, SPEECH, Pool, Programme, programme
+
+FRONT_END = Model(
+    vad=Vad(floor_db=-85),
+    mmcd=Mmcd(((20, 20), (40, 40), (40, 140), (60, 240)), hop_ms=20, order=6, window_ms=260),
+    decision=Decision(hangover_ms=60, hysteresis=0, lead_frames=5, lookahead_cost=0.4),
+    description="SMV, MMCD and spectral-stability features, a recurrent context and an RBF SVM",
+)
+_STABILITY = ("peakiness", "stability", "recurrence", "glide", "shifted")
+_LEVELS = ("rise", "fall", "above_floor", "above_dip")
+FEATURES = (
+    *(f"{name}_{index}" for name in _STABILITY + _LEVELS for index in range(FIELDS[name].size)),
+    *("below_peak_db", "pitch_change", "pitch_lag", "pitch_corr"),
+    *("prediction_gain_db", "mean_pitch_corr"),
+    *(f"mcd_{index}" for index in range(4)),
+    *(f"cepstrum_{index}" for index in range(6)),
+)
+HIDDEN, UNITS, HEAD_UNITS, VECTORS = 32, 40, 16, 20
+GAMMA = 0.1
+HEAD_SCALE = 0.7  # of the state, so that the paper's gamma is the best one
+HEAD_PROGRAMMES = 400
+SPEECH_WEIGHT = 1.0
+GATE_BIAS = 0.0
+
+AUDIBLE_DB = -20  # against the segment's 95th percentile
+
+_pool = cache(Pool)
+
+
+def _loudest_of_last(level_db: NDArray[np.float32], frames: int) -> Any:
+    return maximum_filter1d(level_db, frames, origin=(frames - 1) // 2)
+
+
+def targets_and_weights(made: Programme) -> tuple[NDArray[np.float16], NDArray[np.float16]]:
+    """Frames just after a sound ends are free to be either sound or noise."""
+    recent_db = partial(_loudest_of_last, made.level_db)
+    speech, gap = made.label == SPEECH, made.label == SILENCE
+    audible, faint = made.level_db > AUDIBLE_DB, ~gap & (recent_db(2) > -28)
+    pause = np.where(speech, recent_db(8) < -30, recent_db(25) < -40)
+    class_weight = np.select([audible, ~gap & (recent_db(15) > AUDIBLE_DB)], [1, 0.15])
+    gate_weight = np.select(
+        [audible, faint, gap & (recent_db(10) < -100), ~gap & pause], [1, 0.4, 0.7, 0.35]
+    )
+    return (
+        np.column_stack([speech, audible | faint]).astype(np.float16),
+        np.column_stack([class_weight, gate_weight]).astype(np.float16),
+    )
+
+
+def example(folder: Path, split: str, seed: int) -> context.Example:
+    made = programme(_pool(folder, split), seed)
+    records = smvclass.features(made.pcm, 8000, FRONT_END).raw
+    return context.Example(context.feature_values(records, FEATURES), *targets_and_weights(made))
+
+
+def with_svm_head(model: Model, pool: Pool, seeds: range) -> Model:
+    """Fits the SVM on the integer context's own state."""
+    assert model.context is not None
+    names, rows, speech = model.context.features[:HEAD_UNITS], [], []
+    for seed in tqdm(seeds, desc="head", disable=None):
+        made = programme(pool, seed)
+        chosen = np.flatnonzero(made.level_db > AUDIBLE_DB)[::3]
+        rows.append(smvclass.features(made.pcm, 8000, model, names=names).matrix(names)[chosen])
+        speech.append(made.label[chosen] == SPEECH)
+    svm = BudgetSVC(VECTORS, C=10, gamma=GAMMA, class_weight={False: 1, True: SPEECH_WEIGHT})
+    svm.fit(np.concatenate(rows) * HEAD_SCALE, np.concatenate(speech))
+    vectors, scales = svm.support_vectors_ / HEAD_SCALE, np.full(HEAD_UNITS, HEAD_SCALE)
+    head = quantise_svm(names, vectors, scales, svm.dual_coef_[0], svm.intercept_[0], GAMMA)
+    return replace(model, head=head)
+
+
+@click.command(help=__doc__)
+@click.argument("folder", metavar="CACHE", type=click.Path(exists=True, path_type=Path))
+@click.argument("out", type=click.Path(path_type=Path))
+@click.option("--hours", default=200, help="Of programmes to train on; each takes 27 MB.")
+@click.option("--steps", default=20_000)
+@click.option("--split", default="all", help="`train` leaves the validation recordings out.")
+@click.option("--seed", default=0)
+def main(folder: Path, out: Path, hours: int, steps: int, split: str, seed: int) -> None:
+    first = seed * 1_000_000
+    seeds = range(first, first + 60 * hours)
+    with ProcessPoolExecutor() as workers:
+        made = workers.map(partial(example, folder, split), seeds, chunksize=20)
+        examples = list(tqdm(made, "programmes", len(seeds), disable=None))
+
+    torch.set_num_threads(1)  # faster at this size, and sums keep their order
+    torch.set_flush_denormal(True)
+    torch.manual_seed(seed)
+    sample = np.concatenate([values[::7] for values, _, _ in examples[:500]])
+    inputs = context.standardising_inputs(FEATURES, sample)
+    network = context.Network(inputs, HIDDEN, UNITS, HEAD_UNITS)
+    context.fit(network, examples, context.Schedule(steps, seed=seed))
+
+    model = replace(FRONT_END, context=network.to_context(GATE_BIAS))
+    unseen = range(seeds.stop, seeds.stop + min(HEAD_PROGRAMMES, len(seeds)))
+    with_svm_head(model, _pool(folder, split), unseen).save(out)
+
+
+if __name__ == "__main__":
+    main()
