@@ -46,6 +46,6 @@ __all__ = [
 
 def __getattr__(name: str) -> ModuleType:
     """Modules that classifying does not need load on first use."""
-    if name in ("reference", "training", "evaluation", "batch", "labels"):
+    if name in ("reference", "training", "evaluation", "batch", "labels", "plot"):
         return import_module(f".{name}", __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -55,7 +55,7 @@ class Mix:
     second_talker: float = 0.12
     audience: float = 0.1
     speech_hum: float = 0.08
-    music_bed: float = 0.08
+    music_bed: float = 0.18
 
     # Each programme
     digital_silence: float = 0.12  # no white floor

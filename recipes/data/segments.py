@@ -82,7 +82,8 @@ class Studio:
         if is_speech and self.chance(mix.speech_hum):
             layers.append((hum(rng, samples), -35, -10))
         if is_speech and self.chance(mix.music_bed):
-            layers.append((self.take(pool.source(rng, BACKINGS), samples), -35, -16))
+            beds = pick(rng, (BACKINGS, BEATS, mix.music_weights))
+            layers.append((self.take(pool.source(rng, beds), samples), -30, -13))
         return [at_level(x, rng.uniform(low, high)) for x, low, high in layers]
 
     def segment(self, is_speech: bool, samples: int) -> tuple[str, Audio, Audio]:
