@@ -49,9 +49,16 @@ def _start_worker(listen: Connection) -> None:
 def _watch(listen: Connection) -> None:
     owner = multiprocessing.parent_process()
     assert owner is not None
-    wait([listen, owner.sentinel])
+    orphaned = listen not in wait([listen, owner.sentinel])
     os.kill(os.getpid(), signal.SIGINT)
-    time.sleep(_GRACE_SECONDS)
+    _exit_soon(orphaned)
+
+
+def _exit_soon(orphaned: bool) -> None:
+    """An owner that lives will usually dismiss this worker first."""
+    deadline = time.monotonic() + _GRACE_SECONDS
+    while time.monotonic() < deadline and (_busy or not orphaned):
+        time.sleep(0.02)
     os._exit(1)
 
 
@@ -60,7 +67,7 @@ def _stop(number: int, _: object) -> None:
     global _stopped
     first, _stopped = not _stopped, True
     if number == signal.SIGTERM:
-        threading.Timer(_GRACE_SECONDS, os._exit, (1,)).start()
+        threading.Thread(target=_exit_soon, args=(False,), daemon=True).start()
     if first and _busy:
         raise KeyboardInterrupt
 

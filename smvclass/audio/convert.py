@@ -12,6 +12,7 @@ from smvclass.audio.samples import (
     Pcm,
     Samples,
     check_array,
+    check_channel,
     check_rate,
     checked_peak,
     to_float32,
@@ -52,10 +53,7 @@ class Converter:
         if self._channels not in (0, channels):
             raise ArgumentError(f"the channel count changed from {self._channels} to {channels}")
         if self._channel is not None:
-            if self._channel >= channels:
-                raise ArgumentError(
-                    f"there is no channel {self._channel}: the audio has {channels}, counted from 0"
-                )
+            check_channel(self._channel, channels)
             samples = samples[:, self._channel] if channels > 1 else samples
 
         if samples.ndim == 1 and self.rate == RATE_HZ:

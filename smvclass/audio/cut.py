@@ -12,7 +12,7 @@ import av
 import numpy as np
 
 from smvclass.audio.reader import Audio, read_source
-from smvclass.audio.samples import SourceBlock
+from smvclass.audio.samples import SourceBlock, check_channel
 from smvclass.errors import ArgumentError
 from smvclass.output import atomic_write, make_room
 from smvclass.types import Label, Segment
@@ -52,6 +52,7 @@ def cut(
             takes = {label: stack.enter_context(_Take(written)) for label in Label}
             for index, block in _pieces(read_source(audio, rate, raw=raw), segments):
                 if channel is not None:
+                    check_channel(channel, block.samples.shape[1])
                     block = SourceBlock(block.samples[:, [channel]], block.rate)
                 label = segments[index].label
                 takes[label].write(base(index, label), block)
@@ -106,7 +107,8 @@ class _Take(ExitStack):
         make_room(path)
         file = self.enter_context(atomic_write(path))
         self._written.append(path)
-        self._container = av.open(file, "w", "wav", options={"rf64": "auto"})  # past 4 GB
+        # By name, since PyAV prints a traceback if a file object's disk is full.
+        self._container = av.open(f"file:{file.name}", "w", "wav", options={"rf64": "auto"})
         self.push(self._finish)
         stream = self._container.add_stream(codec, rate, layout=layout)
         assert isinstance(stream, av.AudioStream)

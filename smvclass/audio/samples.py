@@ -44,6 +44,13 @@ def check_rate(rate: object) -> int:
     )
 
 
+def check_channel(channel: int, channels: int) -> None:
+    if not 0 <= channel < channels:
+        raise ArgumentError(
+            f"there is no channel {channel}: the audio has {channels}, counted from 0"
+        )
+
+
 def check_array(samples: object) -> Samples:
     """Return `samples` in native byte order, as (n,) if mono and else as (n, channels)."""
     if not isinstance(samples, np.ndarray):

@@ -16,6 +16,7 @@ from ..model import Gmm, Model, Svm
 from ..model.model import BUNDLED
 from ..output import printable
 from . import options
+from .streams import open_output
 
 _KEY_WIDTH = 22
 
@@ -30,7 +31,9 @@ def command(name: str | None, model: str | None, lookahead_ms: int, format: str)
     if name and model:
         raise click.UsageError("name one model")
     facts = _facts(name or model or "default", lookahead_ms)
-    click.echo(json.dumps(facts, indent=2) if format == "json" else "\n".join(_lines(facts)))
+    text = json.dumps(facts, indent=2) if format == "json" else "\n".join(_lines(facts))
+    with open_output(None) as out:
+        out.write(f"{text}\n".encode())
 
 
 def _facts(name: str, lookahead_ms: int) -> dict[str, Any]:

@@ -49,8 +49,11 @@ class _Table:
 
     def hold_rows(self, job: tuple[Source, Path]) -> Path:
         source, path = job
-        with path.open("wb") as out:
-            self.write_rows(out, source)
+        try:
+            with path.open("wb") as out:
+                self.write_rows(out, source)
+        except OSError as error:  # not an Error, since a full disk should end the batch
+            raise OSError(error.errno, error.strerror, f"cannot write {path}") from error
         return path
 
 

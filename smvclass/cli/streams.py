@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -33,8 +34,12 @@ def open_output(
     if sys.stdout is None:
         raise OutputError("cannot write the result: standard output is closed")
     try:
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
+        if isinstance(sys.stdout.buffer, io.RawIOBase):  # under -u, where writes may fall short
+            with os.fdopen(sys.stdout.fileno(), "wb", closefd=False) as buffered:
+                yield buffered
+        else:
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
     except (BrokenPipeError, Error):
         raise
     except OSError as error:
