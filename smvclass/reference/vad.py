@@ -25,22 +25,39 @@ class Detector:
         self.steady_residual_db_q8 = 0
         self.steady_reflection_q15 = np.zeros(10, np.int64)
 
-    def _is_steady_noise(self, frame: dict[str, Any], means: dict[str, Any]) -> bool:
-        limits = self.limits
+    def _noise_corr_q15(self, means: dict[str, Any]) -> Any:
+        """The highest mean pitch correlation that noise of this colour can have."""
+        colour_db_q8 = means["mean_energy_db"] - self.steady_residual_db_q8
+        return self.limits["steady_corr_q15"] + 4 * min(max(colour_db_q8, 0), 2304)
+
+    def _overrule(self, frame: dict[str, Any], means: dict[str, Any], active: bool) -> bool:
+        """The count rises in steady noise, and falls below zero if the means follow music."""
+        limits, count = self.limits, self.steady_frames
+        corr_limit_q15 = self._noise_corr_q15(means)
+        faint = means["mean_energy_db"] < limits["faint_db_q8"]
         even = (
             abs(frame["residual_db"] - self.steady_residual_db_q8) < limits["steady_db_q8"]
             and reflection_distance_q12(frame["reflection"], self.steady_reflection_q15)
             < limits["steady_distance_q12"]
-            and means["mean_pitch_corr"] < limits["steady_corr_q15"]
-            and means["mean_c_pr"] < 512
         )
-        step = -16 if not even else 5 if means["mean_energy_db"] < limits["faint_db_q8"] else 1
-        self.steady_frames = min(max(self.steady_frames + step, 0), limits["steady_frames"] + 40)
+        aperiodic = means["mean_pitch_corr"] < corr_limit_q15
+        hum = even and faint
+        noisy = hum or (even and aperiodic)
+        if not active and not hum and frame["pitch_corr"] > corr_limit_q15 + 3932:
+            count -= 6
+        elif noisy or (count < 0 and not active):
+            count += 5 if faint and aperiodic else 1
+        elif count > 0:
+            count = max(count - 16, 0)
+        self.steady_frames = min(max(count, -160), limits["steady_frames"] + 40)
+
         self.steady_residual_db_q8 = approach(
             self.steady_residual_db_q8, frame["residual_db"], 2048
         )
         self.steady_reflection_q15 = approach(self.steady_reflection_q15, frame["reflection"], 2048)
-        return bool(even and self.steady_frames >= limits["steady_frames"])
+        if noisy and count >= limits["steady_frames"]:
+            return False
+        return active or count <= -100
 
     def _stands_out(self, frame: dict[str, Any], means: dict[str, Any]) -> bool:
         limits = self.limits
@@ -64,7 +81,7 @@ class Detector:
             self.steady_residual_db_q8 = frame["residual_db"]
             active = frame["energy_db"] > self.limits["faint_db_q8"]
         else:
-            active = not self._is_steady_noise(frame, means) and self._stands_out(frame, means)
+            active = self._overrule(frame, means, self._stands_out(frame, means))
 
         if active and frame["energy_db"] > self.limits["floor_db_q8"]:
             self.hangover_frames = self.limits["hangover_frames"]
