@@ -83,8 +83,8 @@ class Vad(Constants):
     steady_frames: int = _setting(75, 0, 0, MAX_FRAMES)
     hangover_frames: int = _setting(4, 0, 0, MAX_FRAMES)
     continuity_db: float = _setting(4, 8)
-    continuity_rise: int = _setting(2)
-    continuity_fall: int = _setting(8)
+    continuity_rise: int = _setting(12)
+    continuity_fall: int = _setting(48)
 
 
 @dataclass(frozen=True)

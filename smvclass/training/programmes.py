@@ -13,9 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.signal import butter, sosfilt
 
 from ..evaluation.scores import CLASSES
-from ..types import FRAME_SAMPLES, FRAMES_PER_SECOND, Label
+from ..types import FRAME_SAMPLES, FRAMES_PER_SECOND, RATE_HZ, Label
 from .clips import Clip
 
 Samples = NDArray[np.float32]
@@ -49,6 +50,8 @@ class Layout:
     background_db: Range = (-35, -12)
     gap_noise_chance: float = 0.25  # of recorded noise in a gap
     gap_noise_db: Range = (-40, -10)
+    highpass_chance: float = 0.4  # so that bass, which a telephone removes, does not mean music
+    highpass_hz: Range = (100, 400)
 
 
 class _Deck:
@@ -122,6 +125,9 @@ def _programme(decks: dict[Label, _Deck], rng: np.random.Generator, layout: Layo
     floor = rng.standard_normal(len(samples), np.float32)
     samples += floor * (32768 * _gain(rng.uniform(*layout.floor_db)))
     samples += noise(len(truth), layout.background_chance, layout.background_db)
+    if rng.random() < layout.highpass_chance:
+        highpass = butter(4, rng.uniform(*layout.highpass_hz), "highpass", fs=RATE_HZ, output="sos")
+        samples = sosfilt(highpass, samples)
     samples *= _gain(rng.uniform(*layout.level_dbfs))
     pcm = np.clip(np.rint(samples), -32768, 32767).astype(np.int16)
     return Programme(pcm, truth.astype(np.uint8), scored)
