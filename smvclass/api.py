@@ -94,7 +94,7 @@ def feature_blocks(
         records = records[: len(frames)]
         if kept is not None:
             records = records[kept].astype([(name, RECORD[name]) for name in kept])
-        return aligned_features(records, frames, model.stages)
+        return aligned_features(records, frames, model.stages, model.shapes)
 
     for block in read_blocks(audio, rate, channel=channel, raw=raw):
         for start in range(0, len(block), _RECORD_BLOCK_SAMPLES):
@@ -121,7 +121,7 @@ def features(
     """
     options = (model, lookahead_ms, gamma, bias)
     blocks = list(feature_blocks(audio, rate, *options, channel=channel, raw=raw, names=names))
-    return Features(_joined([block.raw for block in blocks]), blocks[0].stages)
+    return Features(_joined([block.raw for block in blocks]), blocks[0].stages, blocks[0].shapes)
 
 
 def _kept_fields(names: Iterable[str] | None, model: Model) -> list[str] | None:

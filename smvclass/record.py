@@ -15,6 +15,7 @@ from .errors import ArgumentError
 from .types import Frames
 
 Records = NDArray[np.void]
+Shapes = Mapping[str, tuple[int, ...]]
 
 
 class Stage(IntFlag):
@@ -157,6 +158,11 @@ class Feature:
     def name(self) -> str:
         return f"{self.field.name}_{self.index}" if self.field.shape else self.field.name
 
+    def is_within(self, shapes: Shapes) -> bool:
+        """Whether it lies in the part of its array that a model fills."""
+        position = np.unravel_index(self.index, self.field.shape or 1)
+        return bool(np.less(position, shapes.get(self.field.name, self.field.size)).all())
+
     def of(self, records: Records) -> NDArray[Any]:
         """Its integer value in each record."""
         return records[self.field.name].reshape(len(records), self.field.size)[:, self.index]
@@ -175,11 +181,16 @@ def to_fixed(values: ArrayLike, field: Field) -> NDArray[Any]:
 
 
 class Features(Mapping[str, NDArray[Any]]):
-    """Stage outputs by name, one row a frame, in natural units. `raw` holds the core's integers."""
+    """Stage outputs by name, one row a frame, in natural units.
 
-    def __init__(self, raw: Records, stages: Stage) -> None:
+    `raw` holds the core's integers, in arrays of the record's full size. Here those named in
+    `shapes` are cut to the part that the model fills.
+    """
+
+    def __init__(self, raw: Records, stages: Stage, shapes: Shapes | None = None) -> None:
         self.raw = raw
         self.stages = stages
+        self.shapes = shapes or {}
         self._names = [name for name in raw.dtype.names or () if FIELDS[name].stage & stages]
 
     def __getitem__(self, name: str) -> NDArray[Any]:
@@ -188,9 +199,10 @@ class Features(Mapping[str, NDArray[Any]]):
         except ArgumentError:
             raise KeyError(name) from None
         field = feature.field if feature else FIELDS[name]
-        if field.name not in self._names:
+        if field.name not in self._names or (feature and not feature.is_within(self.shapes)):
             raise KeyError(name)
-        values = feature.of(self.raw) if feature else self.raw[name]
+        filled = (slice(None), *map(slice, self.shapes.get(name, ())))
+        values = feature.of(self.raw) if feature else self.raw[name][filled]
         return values / 2.0**field.fraction_bits if field.fraction_bits else values.astype(int)
 
     def __iter__(self) -> Iterator[str]:
@@ -210,11 +222,11 @@ class Features(Mapping[str, NDArray[Any]]):
         return np.column_stack([self[feature.name] for feature in features]).astype(float)
 
 
-def aligned_features(records: Records, frames: Frames, stages: Stage) -> Features:
+def aligned_features(records: Records, frames: Frames, stages: Stage, shapes: Shapes) -> Features:
     """Gives each record its own frame's decision, which look-ahead had put in a later one."""
     names = records.dtype.names or ()
     if "label" in names:
         records["label"] = frames.labels
     if "score" in names:
         records["score"] = frames.scores * 2**16
-    return Features(records, stages)
+    return Features(records, stages, shapes)

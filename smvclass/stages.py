@@ -21,6 +21,7 @@ from .record import (
     Feature,
     Features,
     Records,
+    Shapes,
     Stage,
     aligned_features,
     to_fixed,
@@ -32,14 +33,15 @@ __all__ = ["Stage", "decide", "decision_inputs", "lpc", "margins", "run", "runni
 _BLOCK_FRAMES = 1000
 
 
-def _to_records(values: Mapping[str, ArrayLike]) -> Records:
+def _to_records(values: Mapping[str, ArrayLike], shapes: Shapes) -> Records:
     columns = {}
     for name, value in values.items():
         if name not in FIELDS:
             raise ArgumentError(f"the record has no {name!r}; it has {', '.join(FIELDS)}")
         field = FIELDS[name]
         columns[name] = column = to_fixed(value, field)
-        if column.ndim == 0 or column.shape[1:] != field.shape:
+        shape = column.shape[1:]
+        if column.ndim != 1 + len(field.shape) or shape not in (field.shape, shapes.get(name)):
             raise ArgumentError(
                 f"{name} needs the shape (frames, *{field.shape}), not {column.shape}"
             )
@@ -48,7 +50,7 @@ def _to_records(values: Mapping[str, ArrayLike]) -> Records:
         raise ArgumentError(f"every value needs one row a frame, but the lengths are {lengths}")
     records = np.zeros(max(lengths.values()), RECORD)
     for name, column in columns.items():
-        records[name] = column
+        records[name][(slice(None), *map(slice, column.shape[1:]))] = column
     return records
 
 
@@ -65,12 +67,12 @@ def run(
     model = Model.load(model).with_all_analysis
     if missing := stages & ~model.stages:
         raise ArgumentError(f"this model has no stage {missing.name}")
-    records = _to_records(values)
+    records = _to_records(values, model.shapes)
     core = Core.with_options(model, lookahead_ms, gamma, bias)
     frames = Frames.join([core.run_stages(stages, records), core.flush()])
     if stages & Stage.DECISION:
-        return aligned_features(records, frames, model.stages)
-    return Features(records, model.stages)
+        return aligned_features(records, frames, model.stages, model.shapes)
+    return Features(records, model.stages, model.shapes)
 
 
 def lpc(autocorr: ArrayLike) -> Features:

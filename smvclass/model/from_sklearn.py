@@ -24,6 +24,8 @@ def _flatten(estimator: Any) -> list[Any]:
     estimator = getattr(estimator, "best_estimator_", estimator)
     if isinstance(estimator, Pipeline):
         return [inner for _, step in estimator.steps for inner in _flatten(step)]
+    if hasattr(estimator, "dual_coef_") and hasattr(estimator, "_as_svc"):  # a fitted BudgetSVC
+        return [estimator._as_svc()]
     return [] if estimator is None or isinstance(estimator, str) else [estimator]
 
 

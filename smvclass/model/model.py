@@ -15,7 +15,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..errors import ArgumentError, ModelError
 from ..output import atomic_write
-from ..record import ANALYSIS, FRONT_END, Feature, Stage
+from ..record import ANALYSIS, FIELDS, FRONT_END, Feature, Shapes, Stage
+from ..types import FRAME_MS
 from . import file
 from .constants import Decision, Mmcd, Rule, Vad
 from .weights import Context, Gmm, Svm
@@ -42,14 +43,10 @@ class Model:
 
     def __post_init__(self) -> None:
         names = self.features + (self.context.inputs.names if self.context else ())
-        available = {
-            "context": self.context.units if self.context else 0,
-            "gate": int(self.context is not None),
-            "mcd": len(self.mmcd.ranges_ms),
-            "mmcd": len(self.mmcd.ranges_ms),
-        }
         for feature in map(Feature.named, names):
-            if feature.index >= available.get(feature.field.name, feature.field.size):
+            lacks_context = feature.field.stage == Stage.CONTEXT and not self.context
+            ranged = feature.field.stage in Stage.MMCD | Stage.CONTEXT
+            if lacks_context or (ranged and not feature.is_within(self.shapes)):
                 raise ModelError(f"the model's stages do not compute its feature {feature.name}")
 
     @classmethod
@@ -88,15 +85,13 @@ class Model:
         """Quantises a fitted RBF `SVC`, alone or after scalers in a pipeline.
 
         `features` names its columns, which are in the units of `smvclass.features`. The speech
-        class is the one called "speech" or 1, unless `speech_class` says otherwise. `base` gives
-        everything but the head: pass the model that computed the features.
+        class is the one called "speech" or 1, unless `speech_class` says otherwise. `base` is the
+        model that computed the features; it gives everything but the head.
         """
         from .from_sklearn import svm_from_sklearn
 
         head = svm_from_sklearn(estimator, features, speech_class)
-        if base is None:
-            base = "default" if head.inputs.stages & Stage.CONTEXT else "svm"
-        return cls.load(base).with_head(head)
+        return cls.load(_implied_base(head) if base is None else base).with_head(head)
 
     def to_bytes(self) -> bytes:
         return self._encoded
@@ -156,6 +151,18 @@ class Model:
         return stages
 
     @cached_property
+    def shapes(self) -> Shapes:
+        """How much it fills of those arrays of the record whose size is the model's to choose."""
+        hops, ranges = FRAME_MS // self.mmcd.hop_ms, len(self.mmcd.ranges_ms)
+        return {
+            "log_mel": (hops, FIELDS["log_mel"].shape[1]),
+            "cepstrum": (hops, self.mmcd.order),
+            "mcd": (ranges,),
+            "mmcd": (ranges,),
+            "context": (self.context.units if self.context else 0,),
+        }
+
+    @cached_property
     def with_all_analysis(self) -> Model:
         """The same classifier, which also runs the analysis stages that it does not need."""
         return dataclasses.replace(self, extra_stages=ANALYSIS)
@@ -168,3 +175,16 @@ class Model:
 @cache
 def _bundled(name: str) -> Model:
     return Model.load(BUNDLED_FOLDER / f"{name}.smv")
+
+
+def _implied_base(head: Svm) -> Model:
+    """The bundled model that must have computed the head's features."""
+    default, stages = _bundled("default"), head.inputs.stages
+    if stages & Stage.CONTEXT:
+        return default
+    if stages & ~FRONT_END and all(f.is_within(default.shapes) for f in head.inputs.features):
+        raise ModelError(
+            "spectral features depend on the model that computed them: name it, as in "
+            "base='default' or base='mmcd'"
+        )
+    return _bundled("svm")

@@ -16,6 +16,8 @@ from .weights import MAX_GAIN, Gmm, Inputs, Integers, Matrix, Svm, head_input_li
 Floats = NDArray[np.float64]
 
 SMALLEST_GAMMA = 2e-6  # under this, Q24 rounds gamma by more than 1.5%
+_PROBES = 1000
+_ADJUSTED_WEIGHTS = 300
 
 
 def _rounded(values: ArrayLike) -> Integers:
@@ -52,6 +54,33 @@ def quantise_matrix(weights: ArrayLike) -> Matrix:
     return Matrix(bits, pad_rows(_rounded(np.asarray(weights) * 2.0**bits)))
 
 
+def _kernels(probes: Floats, vectors: Floats, gamma: float) -> Floats:
+    """Stacked for gamma and for the values round it that a user may set."""
+    squares = (probes**2).sum(axis=1)[:, None] + (vectors**2).sum(axis=1) - 2 * probes @ vectors.T
+    return np.concatenate([np.exp(-gamma * factor * squares) for factor in (0.5, 1, 2)])
+
+
+def _offset_rounding(exact: Floats, moved: Floats, weights: Floats, gamma: float) -> Floats:
+    """Weights for the rounded vectors that give the margins of the exact ones, by least squares.
+
+    A large C makes big terms that nearly cancel, and magnifies the vectors' rounding.
+    """
+    rng = np.random.default_rng(0)
+    a, b = exact[rng.integers(len(exact), size=(2, _PROBES))]
+    probes = a + (b - a) * rng.uniform(-0.5, 0.5, a.shape)
+    error = sum(
+        (_kernels(probes, exact[part], gamma) - _kernels(probes, moved[part], gamma))
+        @ weights[part]
+        for part in np.array_split(np.arange(len(exact)), len(exact) // 1000 + 1)
+    )
+    free = rng.permutation(len(exact))[:_ADJUSTED_WEIGHTS]
+    basis = _kernels(probes, moved[free], gamma)
+    damping = 1e-5 * _PROBES * np.eye(len(free))  # keeps the changes small
+    changed = weights.copy()
+    changed[free] += np.linalg.solve(basis.T @ basis + damping, basis.T @ error)
+    return changed
+
+
 def quantise_svm(
     names: Sequence[str],
     vectors: ArrayLike,
@@ -74,16 +103,17 @@ def quantise_svm(
     reach = np.abs((vectors - centres) * scales).max()
     reach += min(2.5 / np.sqrt(gamma), 2 * reach or np.inf)
     input_bits = min(_bits_to_fit(reach, head_input_limit(len(names))), 14)
-    weight_bits = min(_bits_to_fit(np.abs(weights).max(), INT16_MAX), 30)
     if input_bits < 0:
         raise ModelError("the features spread too widely for 16 bits: scale them first")
-    if weight_bits < 1:
-        raise ModelError(f"a weight of {np.abs(weights).max():.3g} is over 16383: lower C")
-
     inputs = quantise_inputs(names, centres, scales * 2.0**input_bits)
     centres, slopes = input_transform(inputs)
-    fixed_vectors = pad_rows(_rounded((vectors - centres) * slopes))
-    fixed_weights = _rounded(weights * 2.0**weight_bits)
+    exact = (vectors - centres) * slopes
+    weights = _offset_rounding(exact, np.rint(exact), weights, gamma / 4.0**input_bits)
+
+    weight_bits = min(_bits_to_fit(np.abs(weights).max(), INT16_MAX), 30)
+    if weight_bits < 1:
+        raise ModelError(f"a weight of {np.abs(weights).max():.3g} is over 16383: lower C")
+    fixed_vectors, fixed_weights = pad_rows(_rounded(exact)), _rounded(weights * 2.0**weight_bits)
     return Svm(inputs, fixed_vectors, fixed_weights, input_bits, weight_bits, gamma, intercept)
 
 

@@ -53,4 +53,5 @@ def features(
 ) -> Features:
     """The same as `smvclass.features`."""
     model = Model.load(model).with_all_analysis
-    return aligned_features(*_run(audio, rate, model, lookahead_ms, gamma, bias), model.stages)
+    records, frames = _run(audio, rate, model, lookahead_ms, gamma, bias)
+    return aligned_features(records, frames, model.stages, model.shapes)
