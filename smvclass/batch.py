@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from numbers import Integral
 from typing import TYPE_CHECKING, Generic, TypeVar, cast
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
+Attempt = tuple[Value | None, Error | None]
 
 _QUEUED_A_JOB = 16  # so that the other jobs stay busy while one has a long file
 
@@ -62,11 +64,11 @@ def run(
         raise ArgumentError(f"a batch takes a list of items, not the one path {items!r}")
     jobs = jobs or available_cores()
     if executor is not None:
-        return _submitted(function, items, executor, jobs)
+        return _submitted(lambda item: executor.submit(_attempt, function, item), items, jobs)
     return _local(function, items, jobs)
 
 
-def _attempt(function: Callable[[Item], Value], item: Item) -> tuple[Value | None, Error | None]:
+def _attempt(function: Callable[[Item], Value], item: Item) -> Attempt[Value]:
     try:
         return function(item), None
     except Error as error:
@@ -85,21 +87,21 @@ def _local(
     from .workers import process_pool
 
     with (
-        process_pool(len(first)) as pool,
-        closing(_submitted(function, chain(first, rest), pool, jobs)) as outcomes,
+        process_pool(partial(_attempt, function), len(first)) as submit,
+        closing(_submitted(submit, chain(first, rest), jobs)) as outcomes,
     ):
         yield from outcomes
 
 
 def _submitted(
-    function: Callable[[Item], Value], items: Iterable[Item], executor: Executor, jobs: int
+    submit: Callable[[Item], Future[Attempt[Value]]], items: Iterable[Item], jobs: int
 ) -> Generator[Outcome[Item, Value], None, None]:
     rest = iter(items)
-    pending: deque[tuple[Item, Future[tuple[Value | None, Error | None]]]] = deque()
+    pending: deque[tuple[Item, Future[Attempt[Value]]]] = deque()
     try:
         while True:
             for item in islice(rest, jobs * _QUEUED_A_JOB - len(pending)):
-                pending.append((item, executor.submit(_attempt, function, item)))
+                pending.append((item, submit(item)))
             if not pending:
                 return
             outcome = Outcome(pending[0][0], *pending[0][1].result())

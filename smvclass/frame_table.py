@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Any, NamedTuple
 
@@ -24,23 +25,29 @@ _WORDS = np.array([list(f"{label!s},".encode().rjust(8, b"\0")) for label in Lab
 
 
 class Column(NamedTuple):
-    """One or more consecutive numbers of a record's field."""
+    """One number of a record, or the filled part of one of its arrays."""
 
     name: str
     field: Field
-    indices: range
+    shape: tuple[int, ...] = ()
 
     @property
-    def is_array(self) -> bool:
-        return self.name == self.field.name and bool(self.field.shape)
+    def size(self) -> int:
+        return math.prod(self.shape)
 
     @property
     def headings(self) -> list[str]:
-        return [Feature(self.field, index).name for index in self.indices]
+        if not self.shape:
+            return [self.name]
+        indices = np.ravel_multi_index(tuple(np.indices(self.shape)), self.field.shape)
+        return [Feature(self.field, index).name for index in np.ravel(indices).tolist()]
 
     def of(self, records: Records) -> NDArray[Any]:
-        values = records[self.field.name].reshape(len(records), self.field.size)
-        return values[:, self.indices.start : self.indices.stop]
+        """Its integers, one row a record."""
+        if not self.shape:
+            return Feature.named(self.name).of(records)[:, None]
+        filled = records[self.name][(slice(None), *map(slice, self.shape))]
+        return filled.reshape(len(records), self.size)
 
 
 def columns(model: Model, names: Iterable[str] = ()) -> list[Column]:
@@ -55,22 +62,20 @@ def columns(model: Model, names: Iterable[str] = ()) -> list[Column]:
     chosen = [name for given in names for name in groups.get(given, [given])] or [
         name for name in every if name not in _WAVEFORM_AND_SPECTRUM + _STREAM_INPUTS
     ]
-    filled = dict.fromkeys(("mcd", "mmcd"), len(model.mmcd.ranges_ms))
-    filled["context"] = model.context.units if model.context else 0
     found = []
     for name in dict.fromkeys(chosen):
-        field = FIELDS.get(name) or Feature.named(name).field
-        indices = range(filled.get(field.name, field.size))
-        if name not in FIELDS:
-            indices = indices[Feature.named(name).index :][:1]
-        if not (indices and field.stage & stages):
+        feature = Feature(FIELDS[name], 0) if name in FIELDS else Feature.named(name)
+        field = feature.field
+        if not (field.stage & stages and feature.is_within(model.shapes)):
             raise ArgumentError(f"this model does not compute {name}")
-        if name == field.name or field.name not in chosen:
-            found.append(Column(name, field, indices))
+        if name == field.name:
+            found.append(Column(name, field, model.shapes.get(name, field.shape)))
+        elif field.name not in chosen:
+            found.append(Column(name, field))
     return found
 
 
-DECISION_COLUMNS = [Column(name, FIELDS[name], range(1)) for name in ("label", "score")]
+DECISION_COLUMNS = [Column(name, FIELDS[name]) for name in ("label", "score")]
 
 
 def decision_records(frames: Frames) -> Records:
@@ -95,9 +100,11 @@ def write_csv_rows(
         edges = decimal_text(np.arange(first, first + count + 1) * (FRAME_MS // 10), 2)
         names = np.broadcast_to(np.frombuffer(name, np.uint8), (count, len(name)))
         cells = [_text(column, records).reshape(count, -1) for column in columns]
-        rows = np.hstack([names, edges[:-1], edges[1:], *cells])
+        cells = [names, edges[:-1], edges[1:], *cells]
+        text = bytearray(sum(cell.size for cell in cells))
+        rows = np.concatenate(cells, axis=1, out=np.frombuffer(text, np.uint8).reshape(count, -1))
         rows[:, -1] = ord("\n")
-        out.write(rows.tobytes().translate(None, b"\0"))
+        out.write(text.translate(None, b"\0"))
 
 
 def _text(column: Column, records: Records) -> Text:
@@ -131,10 +138,9 @@ def write_npy(out: IO[bytes], blocks: Iterable[Records], columns: Sequence[Colum
 
 
 def _npy_field(column: Column) -> tuple[str, np.dtype[Any], tuple[int, ...]]:
-    field, count = column.field, len(column.indices)
+    field = column.field
     dtype = np.promote_types(field.dtype, "f4") if field.fraction_bits else np.dtype(field.dtype)
-    shape = field.shape if count == field.size else (count,)
-    return column.name, dtype, shape if column.is_array else ()
+    return column.name, dtype, column.shape
 
 
 def _numbered(blocks: Iterable[Records]) -> Iterator[tuple[int, Records]]:

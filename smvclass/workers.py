@@ -8,7 +8,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from multiprocessing.connection import Connection, wait
 from typing import Any
@@ -17,22 +17,24 @@ from .errors import Error
 
 _GRACE_SECONDS = 3  # for a stopped task to remove its unfinished files
 
-_busy = _stopped = False  # each worker's own
-
-
-class _Pool(ProcessPoolExecutor):
-    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        return super().submit(_run_task, fn, *args, **kwargs)
+# Each worker's own.
+_busy = _stopped = False
+_function: Callable[[Any], Any]
 
 
 @contextmanager
-def process_pool(jobs: int) -> Iterator[Executor]:
-    """Processes, since decoding holds the GIL. Leaving the block abandons unfinished tasks."""
+def process_pool(
+    function: Callable[[Any], Any], jobs: int
+) -> Iterator[Callable[[Any], Future[Any]]]:
+    """Yields a call that submits one item. Leaving the block abandons unfinished ones.
+
+    Processes, since decoding holds the GIL. Each gets `function`, and any model in it, only once.
+    """
     listen, tell = multiprocessing.Pipe(duplex=False)
-    pool = _Pool(jobs, initializer=_start_worker, initargs=(listen,))
+    pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(function, listen))
     with listen, tell:
         try:
-            yield pool
+            yield lambda item: pool.submit(_run_task, item)
         except BrokenExecutor:
             raise Error("a worker was killed, perhaps for lack of memory; use fewer jobs") from None
         finally:
@@ -40,7 +42,9 @@ def process_pool(jobs: int) -> Iterator[Executor]:
             pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(listen: Connection) -> None:
+def _start_worker(function: Callable[[Any], Any], listen: Connection) -> None:
+    global _function
+    _function = function
     signal.signal(signal.SIGINT, _stop)
     signal.signal(signal.SIGTERM, _stop)
     threading.Thread(target=_watch, args=(listen,), daemon=True).start()
@@ -72,12 +76,12 @@ def _stop(number: int, _: object) -> None:
         raise KeyboardInterrupt
 
 
-def _run_task(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+def _run_task(item: object) -> Any:
     global _busy
     try:
         _busy = True
         if _stopped:
             raise KeyboardInterrupt
-        return function(*args, **kwargs)
+        return _function(item)
     finally:
         _busy = False

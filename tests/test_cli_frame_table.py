@@ -45,6 +45,4 @@ def test_both_formats_hold_what_the_api_gives(name):
     write_npy(binary := io.BytesIO(), blocks, chosen)
     stored = np.load(io.BytesIO(binary.getvalue()))
     for field, values in expected.items():
-        filled = values[tuple(map(slice, stored[field].shape))]
-        assert np.array_equal(stored[field], filled), field
-        assert np.count_nonzero(filled) == np.count_nonzero(values), field
+        assert np.array_equal(stored[field], values), field

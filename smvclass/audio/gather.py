@@ -25,6 +25,9 @@ class Gatherer:
     """Queues frames of one format inside FFmpeg, so that NumPy is called once a block."""
 
     def __init__(self) -> None:
+        # glibc keeps freed memory only up to twice the largest array that it has seen freed.
+        # Without this one, faulting each block's pages in anew takes a fifth of an MP3's time.
+        np.empty(8 << 20, np.uint8)
         self._fifo = av.AudioFifo()
         self._count = 0
         self._last_frame_samples = 0

@@ -23,6 +23,16 @@ MODEL_HELP = f"A model file, or one of {', '.join(BUNDLED)}."
 model = click.option(
     "-m", "--model", default="default", show_default=True, metavar="MODEL", help=MODEL_HELP
 )
+models = click.option(
+    "-m",
+    "--model",
+    "models",
+    multiple=True,
+    default=["default"],
+    show_default=True,
+    metavar="MODEL",
+    help=f"{MODEL_HELP} Repeat it to compare models.",
+)
 gamma = click.option("--gamma", type=float, help="The SVM's gamma, in place of the model's own.")
 bias = click.option(
     "--bias", type=float, default=0.0, help="Above zero favours speech, below zero music."
@@ -121,7 +131,7 @@ def progress(
 
 def above_progress() -> AbstractContextManager[object]:
     """Lifts any bar off the terminal while lines are written."""
-    if not sys.stderr.isatty():
+    if "tqdm" not in sys.modules or not sys.stderr.isatty():
         return nullcontext()
     from tqdm import tqdm
 

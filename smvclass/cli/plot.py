@@ -33,15 +33,7 @@ def _seconds(_: click.Context, parameter: click.Parameter, text: str | None) -> 
 @click.command("plot")
 @click.argument("file", type=click.Path(dir_okay=False, readable=False, allow_dash=True))
 @options.output("A PNG, SVG, PDF, JPEG or WebP file.  [default: NAME-plot.png]")
-@click.option(
-    "-m",
-    "--model",
-    "models",
-    multiple=True,
-    default=["default"],
-    metavar="MODEL",
-    help=f"{options.MODEL_HELP} Repeat it to compare several.",
-)
+@options.models
 @click.option("--truth", metavar="LABELS", help="A label file to show above the model's labels.")
 @options.names("--features", help="Outputs of the first model to show, as `features` names them.")
 @click.option("--start", callback=_seconds, metavar="TIME", help="In seconds, m:ss or h:mm:ss.")

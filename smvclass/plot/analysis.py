@@ -31,7 +31,7 @@ class Envelope:
         self._sums, self._lows, self._highs = self._blank(MAX_POINTS)
 
     def _blank(self, points: int) -> Floats:
-        shape = (points, len(self.column.indices))
+        shape = (points, self.column.size)
         return np.stack([np.full(shape, fill) for fill in (0, np.inf, -np.inf)])
 
     def add(self, rows: NDArray[Any]) -> None:
@@ -43,7 +43,7 @@ class Envelope:
         starts = np.arange(-(self.count % self.step), len(rows), self.step).clip(min=0)
         first = self.count // self.step
         # An image needs only the mean, and is most of the work.
-        for combine, held in self._parts()[: 1 if self.column.is_array else None]:
+        for combine, held in self._parts()[: 1 if self.column.shape else None]:
             points = held[first : first + len(starts)]
             combine(points, combine.reduceat(rows, starts, dtype=float), out=points)
         self.count += len(rows)

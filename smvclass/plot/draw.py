@@ -126,7 +126,7 @@ def _score(axes: Axes, seconds: Floats, score: Envelope) -> None:
 
 def _feature(axes: Axes, seconds: Floats, feature: Envelope) -> None:
     means, lows, highs = feature.values()
-    if feature.column.is_array:
+    if feature.column.shape:
         low, high = np.percentile(means, [1, 99])
         _image(axes, seconds, means, means.shape[1], low, high)
     else:
