@@ -23,14 +23,14 @@ def _texts(folder: Path, pattern: str) -> dict[str, str]:
     return {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in paths}
 
 
-def _core() -> dict[str, str]:
-    """The core's files, changed so that they compile for just this model with no flags."""
-    files = {
-        name: text.replace('#include "smvclass.h"', '#include "../include/smvclass.h"')
-        for name, text in _texts(_CORE, "src/*.[ch]").items()
-    }
-    files["src/config.h"] = '#include "built_for.h"\n\n' + files["src/config.h"]
-    return files | _texts(_CORE, "include/*.h")
+def _sources() -> dict[str, str]:
+    """The core and the templates, changed so that each compiles with no flags."""
+    texts = _texts(_CORE, "*/*.[ch]") | _texts(_TEMPLATES, "**/*")
+    texts["src/config.h"] = '#include "built_for.h"\n\n' + texts["src/config.h"]
+    for name, text in texts.items():
+        if name.startswith(("src/", "test/")):
+            texts[name] = text.replace('#include "smvclass.h"', '#include "../include/smvclass.h"')
+    return texts
 
 
 def export(model: ModelSource, folder: str | os.PathLike[str]) -> None:
@@ -40,14 +40,13 @@ def export(model: ModelSource, folder: str | os.PathLike[str]) -> None:
     """
     model = Model.load(model)
     vectors = VectorSet.record(model, *generate(model, selftest_source.FRAMES))
-    core, templates = _core(), _texts(_TEMPLATES, "**/*")
-    sources = sorted(name for name in core | templates if re.fullmatch(r"src/.*\.c", name))
+    texts = _sources()
+    library = sorted(name for name in texts if re.fullmatch(r"src/.*\.c", name))
     values = model_source.definitions(model) | selftest_source.definitions(vectors)
-    values["SOURCES"] = "\n".join(f"    {name}" for name in sources)
-    texts = core | {
-        name: re.sub(r"@([A-Z_]+)@", lambda match: values[match[1]], text)
-        for name, text in templates.items()
+    values["SOURCES"] = "\n".join(f"    {name}" for name in library)
+    files = {
+        name: re.sub(r"@([A-Z_]+)@", lambda match: values[match[1]], text).encode()
+        for name, text in texts.items()
     }
-    files = {name: text.encode() for name, text in texts.items()}
     files |= {f"test/vectors/{name}": data for name, data in with_manifest(vectors.files()).items()}
     write_folder(Path(folder), files)

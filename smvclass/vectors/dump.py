@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import csv
 import re
 from collections.abc import Iterator, Mapping
@@ -33,15 +34,9 @@ def traces_of(stage: str, rows: Table) -> Iterator[Trace]:
             yield Trace(stage, column, element, frames, values[:, element])
 
 
-def _number(cell: str, where: str) -> float:
-    try:
-        return float(cell)
-    except ValueError:
-        raise VectorError(f"{where}: {cell.strip()[:40]!r} is not a number") from None
-
-
 def _read_text(data: bytes, name: Path, expected: Mapping[str, Table]) -> Iterator[Trace]:
-    text = data.decode("utf-8-sig", errors="replace")
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # as PowerShell redirects
+    text = data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
     lines = {n: line for n, line in enumerate(text.splitlines(), 1) if line.strip(" \t,;")}
     if not lines:
         return
@@ -71,7 +66,10 @@ def _read_text(data: bytes, name: Path, expected: Mapping[str, Table]) -> Iterat
     for row, cells, number in zip(values, rows, list(lines)[1:], strict=True):
         if len(cells) != len(header):
             raise VectorError(f"{name}, line {number}: {len(cells)} values, not {len(header)}")
-        row[:] = [_number(cell, f"{name}, line {number}") for cell in cells]
+        try:
+            row[:] = cells
+        except ValueError as error:
+            raise VectorError(f"{name}, line {number}: {str(error)[:80]}") from None
     frames = values[:, header.index("frame")] if "frame" in header else np.arange(len(rows))
     if not np.all((frames >= 0) & (frames < 2**31) & (frames == np.floor(frames))):
         raise VectorError(f"{name}: frames are whole numbers, counted from 0")

@@ -12,6 +12,9 @@ from ..output import atomic_write
 
 MANIFEST = "MANIFEST.sha256"  # as sha256sum writes it, so `sha256sum -c` checks a folder
 
+_HEADING = (
+    "# Written by smvclass, which may replace or remove these files while they are unchanged."
+)
 _NAME = r"\w[\w.-]*"
 _LINE = re.compile(rf"([0-9a-f]{{64}}) [ *]({_NAME}(?:/{_NAME})*)", re.ASCII)
 
@@ -27,7 +30,9 @@ def read_manifest(folder: Path) -> dict[str, str]:
         lines = path.read_bytes().decode("utf-8-sig", errors="replace").splitlines()
     except OSError as error:
         raise VectorError(f"cannot read {path}: {error.strerror}") from None
-    matches = {n: _LINE.fullmatch(line) for n, line in enumerate(lines, 1) if line.strip()}
+    if lines[:1] != [_HEADING]:
+        raise VectorError(f"{path} is not a manifest that smvclass wrote")
+    matches = {n: _LINE.fullmatch(line) for n, line in enumerate(lines[1:], 2) if line.strip()}
     if damaged := [number for number, match in matches.items() if not match]:
         raise VectorError(f"{path} is damaged at line {damaged[0]}")
     return {match[2]: match[1] for match in matches.values() if match}
@@ -47,31 +52,33 @@ def read_folder(folder: Path) -> dict[str, bytes]:
 
 
 def with_manifest(files: Mapping[str, bytes]) -> dict[str, bytes]:
-    lines = (f"{digest(data)}  {name}\n" for name, data in sorted(files.items()))
-    return {**files, MANIFEST: "".join(lines).encode()}
+    lines = [f"{digest(data)}  {name}" for name, data in sorted(files.items())]
+    return {**files, MANIFEST: "\n".join([_HEADING, *lines, ""]).encode()}
+
+
+def _make_way(folder: Path, digests: Mapping[str, str]) -> dict[str, str]:
+    """Removes what only the last manifest lists, and gives the checksums of the files found."""
+    earlier = read_manifest(folder) if (folder / MANIFEST).exists() else {}
+    paths = {name: folder / name for name in {**digests, **earlier}}
+    present = {name: digest(path.read_bytes()) for name, path in paths.items() if path.exists()}
+    ours = {name for name in present if present[name] in (earlier.get(name), digests.get(name))}
+    if theirs := sorted(present.keys() & digests.keys() - ours):
+        raise VectorError(
+            f"{folder} holds {', '.join(theirs)}, which smvclass did not write or which changed "
+            "since; move that away, or choose another folder"
+        )
+    for name in digests:
+        paths[name].parent.mkdir(parents=True, exist_ok=True)
+    for name in ours - digests.keys():
+        paths[name].unlink()
+    return present
 
 
 def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
     """Writes the files and their manifest. Only a file that the last manifest lists, and that has
     not changed since, is ever replaced or removed."""
-    digests = {name: digest(data) for name, data in files.items()}
     try:
-        earlier = read_manifest(folder) if (folder / MANIFEST).exists() else {}
-        present = {
-            name: digest((folder / name).read_bytes())
-            for name in digests | earlier
-            if (folder / name).exists()
-        }
-        ours = {name for name in present if present[name] in (earlier.get(name), digests.get(name))}
-        if theirs := sorted(present.keys() & digests.keys() - ours):
-            raise OutputError(
-                f"nothing was written: {folder} holds {', '.join(theirs)}, which smvclass did not "
-                "write or which changed since; move that away, or choose another folder"
-            )
-        for name in files:
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        for name in ours - digests.keys():
-            (folder / name).unlink()
+        present = _make_way(folder, {name: digest(data) for name, data in files.items()})
     except VectorError as error:
         raise OutputError(f"nothing was written: {error}") from None
     except OSError as error:

@@ -133,7 +133,7 @@ def _control(random: Random, samples: int, gamma_q24: int) -> list[Event]:
         Event(at(58), "bias_q16", 0),
         Event(at(69), "reset"),
         Event(at(80), "reset"),
-        Event(lookahead_from := at(85), "lookahead_ms", 100 + samples // 400),
+        Event(lookahead_from := at(85), "lookahead_ms", min(100 + samples // 400, 2000)),
         Event(lookahead_from, "hangover_ms", 20),
         Event(at(95), "lose", 40),
     ]

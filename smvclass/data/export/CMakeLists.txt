@@ -7,7 +7,7 @@ add_library(smvclass STATIC
 @SOURCES@
 )
 target_include_directories(smvclass PUBLIC include)
-target_compile_features(smvclass PUBLIC c_std_99)
+target_compile_features(smvclass PRIVATE c_std_99)
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
     target_compile_options(smvclass PRIVATE -ffunction-sections -fdata-sections)
 endif()

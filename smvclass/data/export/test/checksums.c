@@ -27,8 +27,8 @@ static void check_record(smv_player *player, const smv_frame *record)
     for (unsigned stage = 1; stage <= SMV_STAGE_DECISION; stage <<= 1) {
         if (player->model->stages & stage) {
             uint16_t crc = add_stage(0, record, stage);
-            if (checksums->next(checksums->context) != crc >> 8 ||
-                checksums->next(checksums->context) != (crc & 255))
+            if (checksums->next(checksums->context) != (uint8_t)(crc >> 8) ||
+                checksums->next(checksums->context) != (uint8_t)crc)
                 smv_fail(&player->report, "its checksum differs", smv_stage_name(stage));
         }
     }

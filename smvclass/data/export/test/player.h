@@ -2,8 +2,8 @@
 #ifndef SMV_PLAYER_H
 #define SMV_PLAYER_H
 
-#include "../include/smvclass.h"
 #include "report.h"
+#include "smvclass.h"
 
 #define SMV_END (-1)
 #define SMV_WORD_BYTES 32
@@ -17,7 +17,8 @@ typedef struct {
 /* One member of smv_frame. */
 typedef struct {
     const char *name;
-    uint16_t offset, bytes, count, stages; /* bytes of each value */
+    int16_t offset, bytes, count; /* bytes of each value */
+    uint16_t stages;
 } smv_field;
 
 extern const smv_field smv_fields[];
