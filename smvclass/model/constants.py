@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, fields
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from ..errors import ModelError
 
@@ -31,7 +31,7 @@ class Format(NamedTuple):
 
     def fix(self, name: str, value: object) -> int:
         low, high = self.low / 2**self.bits, self.high / 2**self.bits
-        if not isinstance(value, Real) or not low <= float(value) <= high:
+        if not isinstance(value, Real) or not low <= cast(float, value) <= high:
             raise ModelError(f"{name} must be a number from {low:.6g} to {high:.6g}, not {value!r}")
         if self.bits == 0 and float(value) % 1:
             raise ModelError(f"{name} must be a whole number, not {value!r}")
@@ -70,7 +70,7 @@ class Constants:
 class Vad(Constants):
     """The constants of the VAD and of c_M; `smv_vad_model` in smvclass.h explains each."""
 
-    floor_db: float = _setting(-80, 8)
+    floor_db: float = _setting(-85, 8)
     faint_db: float = _setting(-62, 8)
     residual_snr_db: float = _setting(3.5, 8)
     energy_snr_db: float = _setting(5, 8)
