@@ -47,7 +47,7 @@ def test_budget_is_kept_and_costs_little(rings):
 def test_the_core_gives_the_estimators_margins(rings, estimator, names):
     X, y = rings[0], np.where(rings[1] == "speech", *names)
     margins = estimator.fit(X, y).decision_function(X) * (1 if names[0] == "speech" else -1)
-    ours = to_model(estimator, NAMES).decision_function(X)
+    ours = to_model(estimator, NAMES, base="svm").decision_function(X)
     np.testing.assert_allclose(ours, margins, atol=0.02, rtol=0.01)
     assert np.mean((ours > 0) == (y == names[0])) > 0.9
 
@@ -59,8 +59,8 @@ def test_refusals_name_the_cause(rings):
     with pytest.raises(TrainingError, match="gamma"):
         BudgetSVC(gamma=0).fit(X, y)
     with pytest.raises(ModelError, match="not been fitted"):
-        to_model(BudgetSVC(), NAMES)
+        to_model(BudgetSVC(), NAMES, base="svm")
     with pytest.raises(ModelError, match="scales its own"):
-        to_model(make_pipeline(StandardScaler(), MixtureClassifier()).fit(X, y), NAMES)
+        to_model(make_pipeline(StandardScaler(), MixtureClassifier()).fit(X, y), NAMES, base="svm")
     with pytest.raises(ModelError, match="2 columns, but 1"):
-        to_model(MixtureClassifier().fit(X, y), NAMES[:1])
+        to_model(MixtureClassifier().fit(X, y), NAMES[:1], base="svm")

@@ -15,16 +15,7 @@ from .streams import open_output
 
 
 @click.command("evaluate")
-@click.option(
-    "-m",
-    "--model",
-    "models",
-    multiple=True,
-    default=["default"],
-    show_default=True,
-    metavar="MODEL",
-    help=f"{options.MODEL_HELP} Repeat it to compare models.",
-)
+@options.models
 @numbers("--gamma", help="The SVM's gamma, or several to sweep.")
 @numbers("--bias", help="Above zero favours speech; several to sweep.")
 @options.lookahead(0)

@@ -34,10 +34,8 @@ def _ranges(_: click.Context, __: click.Parameter, text: str | None) -> Any:
     required=True,
     help="The model file to write.",
 )
-@click.option(
+@options.names(
     "--features",
-    multiple=True,
-    metavar="NAME[,NAME...]",
     help="Any of the sets smv, mmcd and context, and the names that `features` prints.  "
     "[default: the base model's]",
 )

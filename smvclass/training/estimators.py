@@ -14,7 +14,7 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.mixture import GaussianMixture
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC, LinearSVC
 from sklearn.utils import check_random_state, gen_batches
 from sklearn.utils.multiclass import check_classification_targets
@@ -24,7 +24,6 @@ from ..errors import ModelError, TrainingError
 from ..model import Model, ModelSource
 from ..model.from_sklearn import _speech_index
 from ..model.quantise import quantise_gmm
-from ..record import Stage
 
 Floats = NDArray[np.float64]
 
@@ -171,19 +170,13 @@ class MixtureClassifier(_TwoClasses):
 
 
 def to_model(
-    estimator: Any,
-    features: Sequence[str],
-    *,
-    speech_class: object = None,
-    base: ModelSource | None = None,
+    estimator: Any, features: Sequence[str], *, base: ModelSource, speech_class: object = None
 ) -> Model:
-    """`Model.from_sklearn`, which here also takes a `BudgetSVC` or a `MixtureClassifier`."""
+    """`Model.from_sklearn`, which here also takes a `MixtureClassifier`."""
     estimator = getattr(estimator, "best_estimator_", estimator)
     *scalers, head = list(estimator) if isinstance(estimator, Pipeline) else [estimator]
     if isinstance(head, _TwoClasses) and not hasattr(head, "classes_"):
         raise ModelError(f"{type(head).__name__} has not been fitted")
-    if isinstance(head, BudgetSVC):
-        estimator = make_pipeline(*scalers, head._as_svc())
     if not isinstance(head, MixtureClassifier):
         return Model.from_sklearn(estimator, features, speech_class=speech_class, base=base)
 
@@ -193,6 +186,4 @@ def to_model(
         raise ModelError(f"it has {head.n_features_in_} columns, but {len(features)} are named")
     speech = _speech_index(head.classes_.tolist(), speech_class)
     gmm = quantise_gmm(features, head.mixtures_[speech], head.mixtures_[1 - speech])
-    if base is None:
-        base = "default" if gmm.inputs.stages & Stage.CONTEXT else "mmcd"
     return Model.load(base).with_head(gmm)

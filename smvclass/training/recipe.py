@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -14,7 +13,7 @@ import numpy as np
 from ..errors import ArgumentError
 from ..model import Gmm, Mmcd, Model, ModelSource, Rule, Svm
 from ..model.weights import MAX_COMPONENTS, MAX_HEAD_INPUTS, MAX_SUPPORT_VECTORS
-from ..record import FIELDS, SMV_FEATURES, Feature, Stage
+from ..record import FIELDS, SMV_FEATURES, Feature
 
 HEADS = ("budget", "svc", "gmm")
 SEARCH_C = (0.03, 0.3, 3.0)
@@ -101,9 +100,9 @@ class Recipe:
             adapt = head != "gmm" and same is not None and same.adaptation.run_frames > 0
         gammas = np.array(SEARCH_GAMMA_FACTORS if search else [1]) / len(names)
         grid = product(
-            _positives("C", C, SEARCH_C if search else [0.3]),
-            _positives("gamma", gamma, gammas.tolist()),
-            _positives("scale", scale, [1]),
+            _numbers("C", C, SEARCH_C if search else [0.3], 1e-6, 1e4),
+            _numbers("gamma", gamma, gammas.tolist(), 1e-4, 100),
+            _numbers("scale", scale, [1], 0.01, 100),
         )
         own_vectors = min(len(same.vectors), 256) if same else DEFAULT_VECTORS
         return cls(
@@ -128,10 +127,12 @@ def whole(name: str, value: object, default: int, low: int, high: int) -> int:
     return int(value)
 
 
-def _positives(name: str, given: Any, default: Sequence[float]) -> list[float]:
+def _numbers(
+    name: str, given: Any, default: Sequence[float], low: float, high: float
+) -> list[float]:
     values = np.ravel(default if given is None else given).tolist()
-    if not values or not all(isinstance(v, Real) and 0 < float(v) < math.inf for v in values):
-        raise ArgumentError(f"{name} must be one or more numbers above 0, not {given!r}")
+    if not values or not all(isinstance(v, Real) and low <= float(v) <= high for v in values):
+        raise ArgumentError(f"{name} must be from {low:g} to {high:g}, not {given!r}")
     return list(dict.fromkeys(map(float, values)))
 
 
@@ -142,22 +143,21 @@ def _words(features: str | Sequence[str] | None) -> list[str]:
 
 def _feature_names(words: Sequence[str], front_end: Model) -> tuple[str, ...]:
     """A word is a set, an array of the record or one feature."""
-    sets = {
-        name: [Feature(field, index).name for index in range(field.size)]
-        for name, field in FIELDS.items()
-    }
-    sets["smv"] = list(SMV_FEATURES)
-    for name in ("mcd", "mmcd"):
-        sets[name] = sets[name][: len(front_end.mmcd.ranges_ms)]
-    sets["context"] = sets["context"][: front_end.context.units if front_end.context else 1]
-    names = tuple(dict.fromkeys(name for word in words for name in sets.get(word, [word])))
-    for feature in map(Feature.named, names):
-        if feature.field.group is None:
-            raise ArgumentError(f"{feature.field.name} cannot be a model's feature")
-        if feature.field.stage == Stage.CONTEXT and not front_end.context:
-            raise ArgumentError("the base model has no context stage")
-        if feature.name not in sets[feature.field.name]:
-            raise ArgumentError(f"the base model does not compute {feature.name}")
+    asked: list[Feature] = []
+    for word in words:
+        if word == "smv":
+            found = list(map(Feature.named, SMV_FEATURES))
+        elif word in FIELDS:
+            found = [Feature(FIELDS[word], index) for index in range(FIELDS[word].size)]
+        else:
+            found = [Feature.named(word)]
+        if found[0].field.group is None:
+            raise ArgumentError(f"{word} cannot be a model's feature")
+        found = [feature for feature in found if feature.is_within(front_end.shapes)]
+        if not found or not found[0].field.stage & front_end.with_all_analysis.stages:
+            raise ArgumentError(f"the base model does not compute {word}")
+        asked += found
+    names = tuple(dict.fromkeys(feature.name for feature in asked))
     if len(names) > MAX_HEAD_INPUTS:
         raise ArgumentError(f"a head takes at most {MAX_HEAD_INPUTS} features, not {len(names)}")
     return names

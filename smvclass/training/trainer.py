@@ -6,8 +6,6 @@ import dataclasses
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -21,9 +19,12 @@ from ..model import Model, Rule
 from ..types import RATE_HZ, Label
 from .clips import Clip, audible_seconds, load_clips, split_folds
 from .heads import Analysed, Quantisation, analyse, score_model
-from .programmes import Programme, splice
+from .programmes import Layout, Programme, splice
 from .recipe import Choice, Recipe, whole
 from .tuning import fit, without
+
+# The gate learns from the gaps what is noise, however loud.
+_LOUD_GAPS = Layout(gap_noise_chance=0.6, gap_noise_db=(-30, 3))
 
 
 @dataclass(frozen=True)
@@ -84,14 +85,14 @@ def train(
         programmes = [
             (p.pcm, np.where(p.scored, p.truth, UNLABELLED).astype(np.uint8))
             for index in range(tested, len(parts))
-            for p in _programmes(parts, index, recipe)
+            for p in _programmes(parts, index, recipe, _LOUD_GAPS)
         ]
         front_end = refit(programmes, recipe.base, seed=recipe.seed).with_head(Rule())
         recipe = dataclasses.replace(recipe, front_end=front_end)
 
     analysed: list[list[Analysed]] = [[] for _ in parts]
     base_scores: list[list[Scores]] = [[] for _ in range(tested)]
-    spliced = ((i, p) for i in range(len(parts)) for p in _programmes(parts, i, recipe))
+    spliced = ((i, p) for i in range(len(parts)) for p in _programmes(parts, i, recipe, Layout()))
     for index, programme in progress(spliced, None, "programme", "analysing"):
         analysed[index].append(analyse(programme, recipe.front_end, recipe.features))
         if index < tested:
@@ -122,14 +123,15 @@ def train(
     )
 
 
-def _programmes(parts: list[list[Clip]], index: int, recipe: Recipe) -> Iterator[Programme]:
-    return splice(parts[index], np.random.default_rng([recipe.seed, index]))
+def _programmes(
+    parts: list[list[Clip]], index: int, recipe: Recipe, layout: Layout
+) -> Iterator[Programme]:
+    return splice(parts[index], np.random.default_rng([recipe.seed, index]), layout)
 
 
 def _context_refitter(recipe: Recipe) -> Callable[..., Model]:
     if not recipe.base.context:
         raise ArgumentError("the base model has no context stage to refit")
-    if find_spec("torch") is None:
-        raise TrainingError("refitting the context needs PyTorch: install smvclass[context]")
-    refit: Callable[..., Model] = import_module(".context", __package__).refit
+    from .context import refit
+
     return refit

@@ -1,0 +1,1 @@
+"""Repeats the experiments of both papers on folders of speech and music."""
