@@ -3,6 +3,9 @@
 import textwrap
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 from smvclass.record import FIELDS
 from smvclass.reference import tables
 
@@ -16,12 +19,21 @@ TABLES = {
     "hann_32ms_q14": ("int16_t", "SPECTRUM"),
     "hamming_25ms_q14": ("int16_t", "SPECTRUM"),
     "half_bin_q14": ("int16_t", "SPECTRUM"),
+    "cosine_q14": ("int16_t", "SPECTRUM"),
     "twiddle_q14": ("int16_t", "SPECTRUM"),
     "mel_edges": ("uint8_t", "SPECTRUM"),
     "mel_rise_q8": ("uint8_t", "SPECTRUM"),
     "dct_q13": ("int16_t", "CEPSTRUM"),
     "tanh_q14": ("int16_t", "CONTEXT"),
 }
+
+
+# A quarter of a wave, from which a core that is short of flash takes every turn.
+DERIVED = {"cosine_q14": np.r_[tables.HALF_BIN_Q14[:, 0], 0]}
+
+
+def numbers(values: NDArray[np.int64]) -> str:
+    return textwrap.indent(textwrap.fill(", ".join(map(str, values.ravel())) + ",", 96), "    ")
 
 
 def guarded(name: str, body: str) -> str:
@@ -44,15 +56,21 @@ def feature_table() -> str:
 
 
 def generated() -> dict[str, str]:
-    header = "#include <stdint.h>\n\n"
+    header = '#include "config.h"\n\n'
     header += f"#define SMV_LPC_WINDOW_LOG2_Q12 {tables.LPC_WINDOW_LOG2_Q12}\n\n"
-    source = f'{NOTICE}#include "tables.h"\n\n#include "config.h"\n'
+    source = f'{NOTICE}#include "tables.h"\n'
     for name, (c_type, stage) in TABLES.items():
-        values = getattr(tables, name.upper()).ravel()
-        declaration = f"const {c_type} smv_{name}[{len(values)}]"
-        numbers = textwrap.indent(textwrap.fill(", ".join(map(str, values)), 96), "    ")
+        values = DERIVED[name] if name in DERIVED else getattr(tables, name.upper())
+        size, body = str(values.size), numbers(values)
+        if name == "dct_q13":
+            size = "SMV_BUILT_CEPSTRAL_ORDER * SMV_MEL_BANDS"
+            body = "\n".join(
+                f"#if SMV_BUILT_CEPSTRAL_ORDER >= {order}\n{numbers(row)}\n#endif"
+                for order, row in enumerate(values, 1)
+            )
+        declaration = f"const {c_type} smv_{name}[{size}]"
         header += f"extern {declaration};\n"
-        source += f"\n#if SMV_HAS(SMV_STAGE_{stage})\n{declaration} = {{\n{numbers}\n}};\n#endif\n"
+        source += f"\n#if SMV_HAS(SMV_STAGE_{stage})\n{declaration} = {{\n{body}\n}};\n#endif\n"
     return {
         "tables.h": guarded("TABLES", header),
         "tables.c": source,

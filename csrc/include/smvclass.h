@@ -49,8 +49,8 @@ extern "C" {
 #define SMV_MAX_COMPONENTS 32
 
 /* Stages, in the order in which they run. Every model runs the first six, one head (rule, SVM or
- * GMM) and the decision. Compile with -DSMV_BUILT_STAGES=<a model's stages> to leave the rest out.
- */
+ * GMM) and the decision. Compile with -DSMV_BUILT_STAGES=<a model's stages> to leave the rest out,
+ * and with SMV_BUILT_HOP_SAMPLES and SMV_BUILT_CEPSTRAL_ORDER set to its own to trim the tables. */
 #define SMV_STAGE_FRAMING 0x0001
 #define SMV_STAGE_AUTOCORR 0x0002
 #define SMV_STAGE_LPC 0x0004
@@ -75,7 +75,7 @@ typedef enum {
     SMV_OK,
     SMV_BAD_ARGUMENT,      /* a null pointer, or a value out of range */
     SMV_TOO_LITTLE_MEMORY, /* the array of words is too short */
-    SMV_STAGE_NOT_BUILT,   /* the model needs a stage that SMV_BUILT_STAGES left out */
+    SMV_STAGE_NOT_BUILT,   /* the model needs something that an SMV_BUILT_ switch left out */
     SMV_NOT_A_MODEL,       /* the file does not start as a model does */
     SMV_UNKNOWN_VERSION,   /* the format, a section or a feature is from a later release */
     SMV_DAMAGED_MODEL      /* cut short, a wrong checksum, or a value out of range */
@@ -180,8 +180,8 @@ typedef struct {
     int16_t periodic_corr_q15;
     int16_t steady_db_q8; /* sound this even, with this little change of shape and periodicity... */
     int16_t steady_distance_q12;
-    int16_t steady_corr_q15;
-    int16_t steady_frames; /* ...for this long is noise at any level */
+    int16_t steady_corr_q15; /* for white noise; it rises by 1/32 a dB of colour, up to 9 dB */
+    int16_t steady_frames;   /* ...for this long is noise at any level */
     int16_t hangover_frames;
     int16_t continuity_db_q8; /* c_M rises while the energy stays this near to its mean */
     int16_t continuity_rise;
@@ -279,7 +279,7 @@ typedef struct {
 typedef struct {
     int16_t started;
     int16_t hangover_frames;
-    int16_t steady_frames;
+    int16_t steady_frames; /* below zero when music was taken for noise */
     int16_t steady_residual_db_q8;
     int16_t steady_reflection_q15[SMV_LPC_ORDER];
 } smv_vad_state;
@@ -327,15 +327,16 @@ typedef struct {
     int16_t label;
 } smv_decision_state;
 
+/* Small members come first, where a Cortex-M0 reaches them with shorter code. */
 typedef struct {
-    smv_frame frame;
-    smv_framing_state framing;
+    smv_decision_state decision;
+    smv_svm_state svm;
     smv_vad_state vad;
     smv_means_state means;
-    smv_mmcd_state mmcd;
     smv_stability_state stability;
-    smv_svm_state svm;
-    smv_decision_state decision;
+    smv_mmcd_state mmcd;
+    smv_framing_state framing;
+    smv_frame frame;
 } smv_history;
 
 typedef struct {
@@ -401,10 +402,10 @@ smv_status smv_set_hangover(smv_state *state, unsigned hangover_ms);
  * hangover still applies: set it to 0 if the host has its own. */
 smv_status smv_set_host_vad(smv_state *state, smv_host_vad flag);
 
-/* Turns off AVX2, NEON or DSP kernels. The results are the same. */
+/* Turns off the processor's own kernels. The results are the same. */
 void smv_use_portable_kernels(smv_state *state);
 
-/* "portable", "avx2", "neon" or "dsp". */
+/* "portable", "avx2", "neon", "dsp" (Cortex-M4 and up) or "thumb1" (Cortex-M0). */
 const char *smv_kernels_name(const smv_state *state);
 
 /* ---- Stages alone -------------------------------------------------------------------------- */

@@ -1,14 +1,14 @@
 /* The conditioned autocorrelation of the last 30 ms. */
 #include "stages.h"
 
-#define WINDOW_SAMPLES 240
+#define WINDOW_SAMPLES SMV_AUTOCORR_SAMPLES
 #define PEAK_BITS 12 /* the window's energy is under 2^7, so sums stay under 2^31 */
 
-void smv_autocorr(smv_state *state, smv_frame *frame)
+void smv_autocorr(smv_state *state, smv_frame *frame, int peak_bits)
 {
     const smv_kernels *kernels = state->kernels;
     const int16_t *samples = state->history.framing.samples + SMV_HISTORY_SAMPLES - WINDOW_SAMPLES;
-    int excess_bits = kernels->peak_bits(samples, WINDOW_SAMPLES) - PEAK_BITS;
+    int excess_bits = peak_bits - PEAK_BITS;
 
     /* Twelve lags, one more than is needed, are three whole groups for the kernel. */
     enum { LAGS = 12 };

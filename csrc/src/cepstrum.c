@@ -6,8 +6,7 @@
 void smv_cepstrum(smv_state *state, smv_frame *frame)
 {
     const smv_mmcd_model *mmcd = &state->model->mmcd;
-    int hops = mmcd->hop_samples == SMV_FRAME_SAMPLES ? 1 : 2;
-    for (int hop = 0; hop < hops; hop++) {
+    for (int hop = 0; hop < smv_hops(state->model); hop++) {
         int32_t sums_q21[SMV_MAX_CEPSTRAL_ORDER];
         state->kernels->dots(sums_q21, frame->log_mel_q8[hop], smv_dct_q13, SMV_MEL_BANDS,
                              mmcd->order, SMV_MEL_BANDS);

@@ -6,76 +6,79 @@
 #define HIDDEN_LIMIT_Q8 4095
 #define ONE_Q14 16384
 
-/* tanh(x / 2^halvings), by interpolation in a table of 0..4. */
-static inline int32_t tanh_q14(int32_t x_q10, int halvings)
+enum { RESET, UPDATE, CANDIDATE };
+
+/* sigmoid(x) = (1 + tanh(x / 2)) / 2, and x in Q10 is x / 2 in Q11. */
+static inline int16_t sigmoid_q14(int16_t tanh_q14)
 {
-    int shift = 6 + halvings;
-    int32_t size = smv_min(smv_abs(x_q10), SMV_POW2(6 + shift) - 1);
-    const int16_t *entry = smv_tanh_q14 + (size >> shift);
-    int32_t slope_q14 = entry[1] - entry[0];
-    int32_t value_q14 = entry[0] + ((slope_q14 * (size & (SMV_POW2(shift) - 1))) >> shift);
-    return x_q10 < 0 ? -value_q14 : value_q14;
+    return (int16_t)(((int32_t)ONE_Q14 + tanh_q14) >> 1);
 }
 
-static inline int16_t sigmoid_q14(int32_t x_q10)
-{
-    return (int16_t)((ONE_Q14 + tanh_q14(x_q10, 1)) >> 1);
-}
-
-static void dense_layer(const smv_state *state, const smv_frame *frame, int16_t *hidden_q8,
-                        int32_t *sums)
+static SMV_OWN_FRAME void dense_layer(const smv_state *state, const smv_frame *frame,
+                                      int16_t *hidden_q8)
 {
     const smv_context_model *model = &state->model->context;
     int16_t inputs_q8[SMV_MAX_CONTEXT_INPUTS];
-    int width = smv_padded(model->inputs.count), shift = model->dense.fraction_bits - 2;
+    int32_t sums[SMV_MAX_CONTEXT_UNITS];
+    int width = smv_padded(model->inputs.count), hidden = model->hidden;
     smv_inputs_from_frame(inputs_q8, &model->inputs, frame, SMV_CONTEXT_INPUT_LIMIT);
-    state->kernels->dots8(sums, inputs_q8, model->dense.weights, width, model->hidden, width);
-    for (int i = 0; i < (model->hidden & ~7); i++)
-        hidden_q8[i] = (int16_t)smv_clamp(smv_round((sums[i] >> shift) + model->bias_q10[i], 2), 0,
-                                          HIDDEN_LIMIT_Q8);
+    state->kernels->dots8(sums, inputs_q8, model->dense.weights, width, hidden, width);
+    int shift = model->dense.fraction_bits - 2, i = 0;
+    const int16_t *bias_q10 = model->bias_q10;
+    do {
+        hidden_q8[i] =
+            (int16_t)smv_clamp(smv_round((sums[i] >> shift) + bias_q10[i], 2), 0, HIDDEN_LIMIT_Q8);
+    } while (++i < hidden);
 }
 
-static void recurrent_layer(smv_state *state, smv_frame *frame)
+/* The tanh of one gate. The candidate replaces the reset gate, which it reads. One gate at a time
+ * keeps the stack small. */
+static SMV_OWN_FRAME void run_gate(const smv_state *state, int gate, const int16_t *hidden_q8,
+                                   int16_t *tanh_q14)
 {
     const smv_context_model *model = &state->model->context;
-    int hidden = model->hidden, units = model->units & ~7;
-    int new_shift = model->input.fraction_bits - 2, old_shift = model->recurrent.fraction_bits + 4;
-    int16_t *state_q14 = state->context_memory;
-    const int16_t *bias_q10 = model->bias_q10 + hidden;
+    int hidden = model->hidden, units = model->units, first = gate * units;
+    int32_t sums[SMV_MAX_CONTEXT_UNITS], from_old[SMV_MAX_CONTEXT_UNITS];
+    state->kernels->dots8(sums, hidden_q8, model->input.weights + first * hidden, hidden, units,
+                          hidden);
+    state->kernels->dots8(from_old, state->context_memory, model->recurrent.weights + first * units,
+                          units, units, units);
 
-    /* One gate at a time keeps the stack small. */
-    int32_t from_new[SMV_MAX_CONTEXT_UNITS], from_old[SMV_MAX_CONTEXT_UNITS];
-    int16_t hidden_q8[SMV_MAX_CONTEXT_UNITS], gates_q14[2][SMV_MAX_CONTEXT_UNITS];
-    dense_layer(state, frame, hidden_q8, from_new);
-    for (int gate = 0;; gate++, bias_q10 += units) {
-        state->kernels->dots8(from_new, hidden_q8, model->input.weights + gate * units * hidden,
-                              hidden, units, hidden);
-        state->kernels->dots8(from_old, state_q14, model->recurrent.weights + gate * units * units,
-                              units, units, units);
-        if (gate == 2)
-            break;
-        for (int i = 0; i < units; i++)
-            gates_q14[gate][i] =
-                sigmoid_q14((from_new[i] >> new_shift) + (from_old[i] >> old_shift) + bias_q10[i]);
+    const int16_t *bias_q10 = model->bias_q10 + hidden + first;
+    int new_shift = model->input.fraction_bits - 2, old_shift = model->recurrent.fraction_bits + 4;
+    int i = 0;
+    if (gate == CANDIDATE) {
+        do {
+            int16_t old_q10 = smv_saturate((from_old[i] >> old_shift) + bias_q10[units + i]);
+            int32_t recalled_q10 = ((int32_t)sigmoid_q14(tanh_q14[i]) * old_q10) >> 14;
+            sums[i] = 2 * ((sums[i] >> new_shift) + recalled_q10 + bias_q10[i]);
+        } while (++i < units);
+    } else {
+        do {
+            sums[i] = (sums[i] >> new_shift) + (from_old[i] >> old_shift) + bias_q10[i];
+        } while (++i < units);
     }
-    for (int i = 0; i < units; i++) {
-        int32_t recalled_q10 = smv_saturate((from_old[i] >> old_shift) + bias_q10[units + i]);
-        int32_t candidate_q14 = tanh_q14(
-            (from_new[i] >> new_shift) + bias_q10[i] + ((gates_q14[0][i] * recalled_q10) >> 14), 0);
-        int32_t kept_q14 = smv_round(gates_q14[1][i] * (state_q14[i] - candidate_q14), 14);
-        frame->context_q14[i] = state_q14[i] = (int16_t)(candidate_q14 + kept_q14);
-    }
+    state->kernels->tanh(tanh_q14, sums, units);
 }
 
 void smv_context(smv_state *state, smv_frame *frame)
 {
     const smv_context_model *model = &state->model->context;
-    recurrent_layer(state, frame);
+    int16_t hidden_q8[SMV_MAX_CONTEXT_UNITS], update_q14[SMV_MAX_CONTEXT_UNITS];
+    int16_t *state_q14 = state->context_memory, *fresh_q14 = frame->context_q14;
+    dense_layer(state, frame, hidden_q8);
+    for (int gate = RESET; gate <= CANDIDATE; gate++)
+        run_gate(state, gate, hidden_q8, gate == UPDATE ? update_q14 : fresh_q14);
+    int units = model->units, i = 0;
+    do {
+        int32_t kept_q28 = sigmoid_q14(update_q14[i]) * ((int32_t)state_q14[i] - fresh_q14[i]);
+        state_q14[i] = fresh_q14[i] = (int16_t)(fresh_q14[i] + smv_round(kept_q28, 14));
+    } while (++i < units);
 
     int32_t sum;
-    state->kernels->dots8(&sum, state->context_memory, model->gate.weights, 0, 1, model->units);
+    state->kernels->dots8(&sum, state_q14, model->gate.weights, 0, 1, units);
     frame->gate_q10 = smv_saturate((sum >> (model->gate.fraction_bits + 4)) +
-                                   model->bias_q10[model->hidden + 4 * model->units]);
+                                   model->bias_q10[model->hidden + 4 * units]);
     frame->gate_open = smv_unless_host_vad(
         frame, frame->gate_q10 > 0 && frame->energy_db_q8 > state->model->vad.floor_db_q8);
 }

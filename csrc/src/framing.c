@@ -43,21 +43,32 @@ void smv_highpass(smv_framing_state *framing, int16_t *out, const int16_t *pcm, 
         framing->primed = 1;
     }
     int32_t first_q12 = framing->highpass_q12[0], second_q12 = framing->highpass_q12[1];
-    for (int i = 0; i < count; i++) {
-        int32_t once_q8 = (int32_t)pcm[i] * 256 - (first_q12 >> 4);
+    const int16_t *end = pcm + count;
+    do {
+        int32_t once_q8 = (int32_t)*pcm++ * 256 - (first_q12 >> 4);
         int32_t twice_q8 = once_q8 - (second_q12 >> 4);
         first_q12 += once_q8;
         second_q12 += twice_q8;
-        out[i] = smv_saturate(smv_round(twice_q8, 8));
-    }
+        *out++ = smv_saturate(smv_round(twice_q8, 8));
+    } while (pcm != end);
     framing->highpass_q12[0] = first_q12;
     framing->highpass_q12[1] = second_q12;
 }
 
-void smv_keep_samples(smv_state *state, const smv_frame *frame)
+void smv_keep_samples(smv_state *state, const smv_frame *frame, smv_peak_bits *bits)
 {
-    int16_t *older = state->history.framing.samples, *newer = older + SMV_FRAME_SAMPLES;
-    /* Scaling by 1 is a copy, and faster than a small C library's. */
-    state->kernels->scale(older, newer, 0, SMV_FRAME_SAMPLES);
-    state->kernels->scale(newer, frame->highpassed, 0, SMV_FRAME_SAMPLES);
+    const smv_kernels *kernels = state->kernels;
+    int16_t *samples = state->history.framing.samples;
+    kernels->copy(samples, samples + SMV_FRAME_SAMPLES, sizeof frame->highpassed);
+    kernels->copy(samples + SMV_FRAME_SAMPLES, frame->highpassed, sizeof frame->highpassed);
+
+    /* Each stretch holds the one before it, so every sample is read once. */
+    enum {
+        AUTOCORR = SMV_HISTORY_SAMPLES - SMV_AUTOCORR_SAMPLES,
+        SPECTRUM = SMV_HISTORY_SAMPLES - SMV_SPECTRUM_SAMPLES
+    };
+    bits->autocorr = kernels->peak_bits(samples + AUTOCORR, SMV_AUTOCORR_SAMPLES);
+    bits->spectrum =
+        (int)smv_max(bits->autocorr, kernels->peak_bits(samples + SPECTRUM, AUTOCORR - SPECTRUM));
+    bits->pitch = (int)smv_max(bits->spectrum, kernels->peak_bits(samples, SPECTRUM));
 }

@@ -3,35 +3,32 @@
 
 #if SMV_HAS(SMV_STAGE_CONTEXT | SMV_STAGE_SVM | SMV_STAGE_GMM)
 
-static inline int16_t scaled(int16_t value, const int16_t *input, int32_t limit)
+static inline SMV_ALWAYS int16_t scaled(int16_t value, const int16_t *input, int32_t limit)
 {
-    return (int16_t)smv_clamp(smv_round(((int32_t)value - input[1]) * input[2], input[3]), -limit,
-                              limit);
-}
-
-static void pad(int16_t *out, int count)
-{
-    for (int i = count; i < smv_padded(count); i++)
-        out[i] = 0;
+    /* Shifting one bit short, then rounding that bit off, is smv_round() in fewer steps. */
+    int32_t result = (((((int32_t)value - input[1]) * input[2] * 2) >> input[3]) + 1) >> 1;
+    if ((uint32_t)(result + limit) > (uint32_t)(2 * limit))
+        result = result < 0 ? -limit : limit;
+    return (int16_t)result;
 }
 
 void smv_inputs_from_frame(int16_t *out, const smv_inputs *inputs, const smv_frame *frame,
                            int32_t limit)
 {
-    const int16_t *input = inputs->table;
-    int count = inputs->count;
-    for (int i = 0; i < count; i++, input += SMV_INPUT_WORDS) {
+    smv_pad(out, inputs->count);
+    const int16_t *input = inputs->table, *end = out + inputs->count;
+    do {
         const void *field = (const char *)frame + input[0];
-        out[i] = scaled(*(const int16_t *)field, input, limit);
-    }
-    pad(out, count);
+        *out++ = scaled(*(const int16_t *)field, input, limit);
+        input += SMV_INPUT_WORDS;
+    } while (out != end);
 }
 
 void smv_inputs_from_row(int16_t *out, const smv_inputs *inputs, const int16_t *row, int32_t limit)
 {
+    smv_pad(out, inputs->count);
     for (int i = 0; i < inputs->count; i++)
         out[i] = scaled(row[i], inputs->table + i * SMV_INPUT_WORDS, limit);
-    pad(out, inputs->count);
 }
 
 #endif

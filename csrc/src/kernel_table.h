@@ -2,6 +2,8 @@
  * and SMV_KERNEL(name), which gives the function for each kernel of kernels.h. */
 const smv_kernels SMV_TABLE = {
     .name = SMV_TABLE_NAME,
+    .copy = SMV_KERNEL(copy),
+    .clear = SMV_KERNEL(clear),
     .peak_bits = SMV_KERNEL(peak_bits),
     .scale = SMV_KERNEL(scale),
     .window = SMV_KERNEL(window),
@@ -24,5 +26,8 @@ const smv_kernels SMV_TABLE = {
 #if SMV_HAS(SMV_STAGE_STABILITY)
     .whiten = SMV_KERNEL(whiten),
     .remember = SMV_KERNEL(remember),
+#endif
+#if SMV_HAS(SMV_STAGE_CONTEXT)
+    .tanh = SMV_KERNEL(tanh),
 #endif
 };

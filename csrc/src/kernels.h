@@ -5,6 +5,7 @@
 #define SMV_KERNELS_H
 
 #include "config.h"
+#include "target.h"
 
 #define SMV_FFT_SAMPLES (2 * SMV_BINS)
 #define SMV_FINE_BINS 112  /* bins 4..115, or 125-3625 Hz */
@@ -13,18 +14,24 @@
 #define SMV_FINE_HIGH 100
 #define SMV_LOG_LIMIT_Q5 1023
 #define SMV_DECAY_LIMIT_Q14 (INT32_C(17) << 14) /* 2^-17 rounds to 0 */
+#define SMV_TANH_LIMIT_Q11 8191                 /* the table ends at 4 */
 
-/* Turns a squared distance into an exponent of 2 in Q14:
- * min(distance >> pre_shift, limit) * gain >> post_shift. */
+/* Turns a squared distance into an exponent of 2: min(distance >> shift, limit) * gain_q26, which
+ * fits 32 bits. */
 typedef struct {
+    int shift;
     uint32_t limit;
-    uint32_t gain;
-    int pre_shift;
-    int post_shift;
+    uint32_t gain_q26;
 } smv_decay;
 
 typedef struct smv_kernels {
     const char *name;
+
+    /* memcpy(), for 16 bytes or more, in whole words. A C library's may be slow or large. */
+    void (*copy)(void *out, const void *from, size_t bytes);
+
+    /* memset() to zero. */
+    void (*clear)(void *out, size_t bytes);
 
     /* The least b with -2^b <= x[i] < 2^b for all i. */
     int (*peak_bits)(const int16_t *x, int n);
@@ -35,7 +42,7 @@ typedef struct smv_kernels {
     /* out[i] = round(x[i] * window[i] >> shift), which fits 16 bits. n is a multiple of 16. */
     void (*window)(int16_t *out, const int16_t *x, const int16_t *window, int shift, int n);
 
-    /* out[i] = x[4i..4i+6] weighted 1 2 3 4 3 2 1, / 16 and rounded down. |x| <= 2048, and
+    /* out[i] = x[4i..4i+6] weighted 1 2 3 4 3 2 1, / 16 and rounded down. -2048 <= x < 2048, and
      * x[4n+3] is readable. */
     void (*decimate)(int16_t *out, const int16_t *x, int n);
 
@@ -43,7 +50,7 @@ typedef struct smv_kernels {
     void (*dots)(int32_t *out, const int16_t *x, const int16_t *rows, int stride, int count, int n);
 
 #if SMV_HAS(SMV_STAGE_STABILITY | SMV_STAGE_CONTEXT)
-    /* The same for rows of bytes. */
+    /* The same for rows of bytes, with n at most SMV_FINE_BINS. */
     void (*dots8)(int32_t *out, const int16_t *x, const int8_t *rows, int stride, int count, int n);
 #endif
 
@@ -65,7 +72,7 @@ typedef struct smv_kernels {
 
     /* Replaces 256 real samples by 128 complex values (re, im): the DFT of x / 2^shift at bins
      * 2k + 1/2. The sum of |x| / 2^shift is under 31800, so nothing overflows. Each complex product
-     * is rounded once. `scratch` has 256 words. */
+     * is rounded once. `scratch` has 256 words. Both arrays are aligned as for int32_t. */
     void (*fft)(int16_t *x, int16_t *scratch, int shift);
 
     /* Puts fft()'s output in order of frequency as magnitudes plus `floor` (1..16), and gives their
@@ -82,19 +89,27 @@ typedef struct smv_kernels {
     /* Stores the fine structure as bytes, and moves its mean 1/32 of the way, rounding down. */
     void (*remember)(int8_t *row_q5, int16_t *mean_q10, const int16_t *fine_q5);
 #endif
+
+#if SMV_HAS(SMV_STAGE_CONTEXT)
+    /* Interpolates in smv_tanh_q14, rounding towards zero. |x| < 2^31. */
+    void (*tanh)(int16_t *out_q14, const int32_t *x_q11, int n);
+#endif
 } smv_kernels;
 
 extern const smv_kernels smv_portable_kernels;
 
-#if defined(SMV_PORTABLE_ONLY)
-#define SMV_BEST_KERNELS() (&smv_portable_kernels)
-#elif defined(__x86_64__) && defined(__GNUC__)
-#define SMV_AVX2 1
-extern const smv_kernels smv_avx2_kernels;
-#define SMV_BEST_KERNELS()                                                                         \
-    (__builtin_cpu_supports("avx2") ? &smv_avx2_kernels : &smv_portable_kernels)
+/* Defined by the one file of kernels that suits the target, if any does. */
+extern const smv_kernels smv_target_kernels;
+
+static inline const smv_kernels *smv_best_kernels(void)
+{
+#if defined(SMV_AVX2)
+    return __builtin_cpu_supports("avx2") ? &smv_target_kernels : &smv_portable_kernels;
+#elif defined(SMV_NEON) || defined(SMV_DSP) || defined(SMV_THUMB1)
+    return &smv_target_kernels;
 #else
-#define SMV_BEST_KERNELS() (&smv_portable_kernels)
+    return &smv_portable_kernels;
 #endif
+}
 
 #endif

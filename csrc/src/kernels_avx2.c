@@ -6,7 +6,7 @@
 
 #include <immintrin.h>
 
-#define AVX2 static inline __attribute__((target("avx2")))
+#define AVX2 static inline __attribute__((target("avx2"), unused))
 #define ALWAYS __attribute__((always_inline))
 
 typedef __m256i vector;
@@ -24,6 +24,12 @@ AVX2 __m128i load_half(const void *from)
 AVX2 void store(void *to, vector value)
 {
     _mm256_storeu_si256(to, value);
+}
+
+AVX2 void store_narrow(int16_t *to, vector values)
+{
+    _mm_storeu_si128((void *)to, _mm_packs_epi32(_mm256_castsi256_si128(values),
+                                                 _mm256_extracti128_si256(values, 1)));
 }
 
 AVX2 __m128i fold(vector sums)
@@ -51,6 +57,9 @@ AVX2 vector rounded(vector x, int shift)
     vector half = _mm256_set1_epi32(SMV_POW2(shift) >> 1);
     return _mm256_srav_epi32(_mm256_add_epi32(x, half), _mm256_set1_epi32(shift));
 }
+
+#define avx2_copy portable_copy
+#define avx2_clear portable_clear
 
 AVX2 int avx2_peak_bits(const int16_t *x, int n)
 {
@@ -92,9 +101,7 @@ AVX2 void avx2_decimate(int16_t *restrict out, const int16_t *x, int n)
 {
     for (int i = 0; i < n; i += 8, x += 32) {
         vector sums = _mm256_hadd_epi32(decimated_halves(x), decimated_halves(x + 16));
-        sums = _mm256_srai_epi32(_mm256_permute4x64_epi64(sums, 0xD8), 4);
-        _mm_storeu_si128((void *)(out + i), _mm_packs_epi32(_mm256_castsi256_si128(sums),
-                                                            _mm256_extracti128_si256(sums, 1)));
+        store_narrow(out + i, _mm256_srai_epi32(_mm256_permute4x64_epi64(sums, 0xD8), 4));
     }
 }
 
@@ -330,7 +337,23 @@ AVX2 void avx2_remember(int8_t *restrict row_q5, int16_t *restrict mean_q10, con
     portable_remember(row_q5, mean_q10, fine_q5);
 }
 
-#define SMV_TABLE smv_avx2_kernels
+AVX2 void avx2_tanh(int16_t *restrict out_q14, const int32_t *x_q11, int n)
+{
+    for (int i = 0; i < n; i += 8) {
+        vector x = load(x_q11 + i);
+        vector size = _mm256_min_epi32(_mm256_abs_epi32(x), _mm256_set1_epi32(SMV_TANH_LIMIT_Q11));
+        vector entries =
+            _mm256_i32gather_epi32((const void *)smv_tanh_q14, _mm256_srli_epi32(size, 7), 2);
+        /* The two entries' shares, 128 - fraction and fraction, as a pair of words. */
+        vector fraction = _mm256_and_si256(size, _mm256_set1_epi32(127));
+        vector shares = _mm256_add_epi32(_mm256_slli_epi32(fraction, 16),
+                                         _mm256_sub_epi32(_mm256_set1_epi32(128), fraction));
+        store_narrow(out_q14 + i, _mm256_sign_epi32(
+                                      _mm256_srli_epi32(_mm256_madd_epi16(entries, shares), 7), x));
+    }
+}
+
+#define SMV_TABLE smv_target_kernels
 #define SMV_TABLE_NAME "avx2"
 #define SMV_KERNEL(name) avx2_##name
 #include "kernel_table.h"

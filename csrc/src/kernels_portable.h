@@ -3,9 +3,29 @@
 #ifndef SMV_KERNELS_PORTABLE_H
 #define SMV_KERNELS_PORTABLE_H
 
+#define SMV_KERNEL_FILE
 #include "fixed.h"
 #include "kernels.h"
 #include "tables.h"
+
+#include <string.h>
+
+static inline void portable_copy(void *out, const void *from, size_t bytes)
+{
+    memcpy(out, from, bytes);
+}
+
+static inline void portable_clear(void *out, size_t bytes)
+{
+    memset(out, 0, bytes);
+}
+
+/* For a core on which memset() would be ten times the size. `volatile` keeps it a loop. */
+static inline void compact_clear(void *out, size_t bytes)
+{
+    while (bytes > 0)
+        ((volatile char *)out)[--bytes] = 0;
+}
 
 static inline int portable_peak_bits(const int16_t *x, int n)
 {
@@ -93,9 +113,9 @@ static inline int64_t portable_decay_sum(const uint32_t *distances, const int16_
 {
     int64_t sum_q15 = 0;
     for (int r = 0; r < count; r++) {
-        uint32_t distance = distances[r] >> decay->pre_shift;
+        uint32_t distance = distances[r] >> decay->shift;
         distance = distance < decay->limit ? distance : decay->limit;
-        uint32_t exponent_q14 = (distance * decay->gain) >> decay->post_shift;
+        uint32_t exponent_q14 = (distance * decay->gain_q26) >> 12;
         exponent_q14 = exponent_q14 < SMV_DECAY_LIMIT_Q14 ? exponent_q14 : SMV_DECAY_LIMIT_Q14;
         int32_t term_q15 = weights[r] * smv_exp2_negative_q15((int32_t)exponent_q14);
         sum_q15 += term_q15;
@@ -183,7 +203,7 @@ static inline void portable_magnitudes(int16_t *restrict out, int16_t *restrict 
 
 static inline int16_t portable_clip_log(int16_t log_q5)
 {
-    return (int16_t)smv_clamp(log_q5, -SMV_LOG_LIMIT_Q5, SMV_LOG_LIMIT_Q5);
+    return (int16_t)smv_min(smv_max(log_q5, -SMV_LOG_LIMIT_Q5), SMV_LOG_LIMIT_Q5);
 }
 
 static inline void portable_whiten(int16_t *restrict fine_q5, const int16_t *log_q5)
@@ -197,7 +217,7 @@ static inline void portable_whiten(int16_t *restrict fine_q5, const int16_t *log
     for (int k = 0; k < SMV_FINE_BINS; k++) {
         sum += clipped[k + 2 * SMV_FINE_REACH];
         int fine = (9 * clipped[k + SMV_FINE_REACH] - sum) >> 3;
-        fine_q5[k] = (int16_t)smv_clamp(fine, SMV_FINE_LOW, SMV_FINE_HIGH);
+        fine_q5[k] = (int16_t)smv_min(smv_max(fine, SMV_FINE_LOW), SMV_FINE_HIGH);
         sum -= clipped[k];
     }
 }
@@ -208,6 +228,17 @@ static inline void portable_remember(int8_t *restrict row_q5, int16_t *restrict 
     for (int k = 0; k < SMV_FINE_BINS; k++) {
         row_q5[k] = (int8_t)fine_q5[k];
         mean_q10[k] = (int16_t)(mean_q10[k] + fine_q5[k] - (mean_q10[k] >> 5));
+    }
+}
+
+static inline void portable_tanh(int16_t *restrict out_q14, const int32_t *x_q11, int n)
+{
+    for (int i = 0; i < n; i++) {
+        int32_t sign = x_q11[i] >> 31,
+                size_q11 = smv_min((x_q11[i] ^ sign) - sign, SMV_TANH_LIMIT_Q11);
+        const int16_t *entry = smv_tanh_q14 + (size_q11 >> 7);
+        int32_t value_q14 = entry[0] + (((entry[1] - entry[0]) * (size_q11 & 127)) >> 7);
+        out_q14[i] = (int16_t)((value_q14 ^ sign) - sign);
     }
 }
 

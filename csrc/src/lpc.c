@@ -17,7 +17,7 @@ static int16_t to_db_q8(int32_t log2_q12)
 static int32_t raise_order(smv_frame *frame, const int32_t *r, int order, int32_t error)
 {
     int32_t *a_q22 = frame->lpc_q22;
-    int64_t sum_q22 = smv_multiply_wide(r[order], SMV_POW2(22));
+    int64_t sum_q22 = (int64_t)r[order] * SMV_POW2(22);
     for (int j = 1; j < order; j++)
         sum_q22 += smv_multiply_wide(a_q22[j - 1], r[order - j]);
     int32_t mismatch = smv_clamp_wide(smv_round_wide(sum_q22, 22), error);
@@ -25,12 +25,12 @@ static int32_t raise_order(smv_frame *frame, const int32_t *r, int order, int32_
     if (size == error)
         return 0;
 
-    int32_t size_q24 = (int32_t)(((uint64_t)size << 24) / (uint32_t)error);
+    int32_t size_q24 = (int32_t)smv_fraction_q24((uint32_t)size, (uint32_t)error);
     int32_t k_q24 = mismatch > 0 ? -size_q24 : size_q24;
-    for (int low = 0, high = order - 2; low <= high; low++, high--) {
-        int32_t old_low = a_q22[low], old_high = a_q22[high];
-        a_q22[low] = old_low + (int32_t)smv_round_wide(smv_multiply_wide(k_q24, old_high), 24);
-        a_q22[high] = old_high + (int32_t)smv_round_wide(smv_multiply_wide(k_q24, old_low), 24);
+    for (int32_t *low = a_q22, *end = a_q22 + order - 1; low < end; low++) {
+        int32_t old_low = *low, old_high = *--end;
+        *low = old_low + smv_multiply_high(k_q24 * 128, old_high * 2);
+        *end = old_high + smv_multiply_high(k_q24 * 128, old_low * 2);
     }
     a_q22[order - 1] = smv_round(k_q24, 2);
     frame->reflection_q15[order - 1] = smv_saturate(smv_round(k_q24, 9));

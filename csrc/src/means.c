@@ -5,8 +5,9 @@
 #define BLOCK_FRAMES 32
 #define FORGET_FRAMES 50
 #define MAX_C_M 400
-#define UNSEEN_NOISE_DB_Q8 (INT32_C(25) * 256) /* how far under a first, active frame to guess it  \
-                                                */
+#define UNSEEN_NOISE_DB_Q8                                                                         \
+    (INT32_C(25) * 256) /* how far under a first, active frame to guess it                         \
+                         */
 
 enum {
     WEIGHT_25_Q15 = 8192,
@@ -126,5 +127,5 @@ void smv_update_means(smv_state *stream, smv_frame *frame)
     int periodic = follow_pitch(state, frame);
     count_periodicity(state, periodic && frame->vad);
     count_continuity(state, &stream->model->vad, frame);
-    frame->means = *means;
+    stream->kernels->copy(&frame->means, means, sizeof *means);
 }

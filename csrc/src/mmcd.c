@@ -40,7 +40,8 @@ static void step(smv_state *stream, const int16_t *cepstrum_q8, smv_frame *frame
     int slots = longest_hops(mmcd), width = smv_padded(mmcd->order);
     int16_t *cepstra_q8 = stream->mmcd_memory, *minima_q8 = cepstra_q8 + slots * width;
 
-    int16_t newest_q8[SMV_MAX_CEPSTRAL_ORDER] = {0};
+    int16_t newest_q8[SMV_MAX_CEPSTRAL_ORDER];
+    smv_pad(newest_q8, mmcd->order);
     for (int k = 0; k < mmcd->order; k++)
         newest_q8[k] = (int16_t)smv_clamp(cepstrum_q8[k], -CEPSTRUM_LIMIT_Q8, CEPSTRUM_LIMIT_Q8);
     uint32_t by_slot[SMV_MAX_RANGE_HOPS];
@@ -60,20 +61,20 @@ static void step(smv_state *stream, const int16_t *cepstrum_q8, smv_frame *frame
         ring_q8[state->mcd_slot] = mcd_q8;
         uint32_t summed = (uint32_t)smv_min(state->seen_hops - d1 + 1, terms);
         frame->mcd_q8[r] = mcd_q8;
-        frame->mmcd_q8[r] = (int16_t)(((uint32_t)state->sums_q8[r] + summed / 2) / summed);
+        frame->mmcd_q8[r] = (int16_t)smv_divide((uint32_t)state->sums_q8[r] + summed / 2, summed);
     }
 
     state->cepstrum_slot = (int16_t)((state->cepstrum_slot ? state->cepstrum_slot : slots) - 1);
-    stream->kernels->scale(cepstra_q8 + state->cepstrum_slot * width, newest_q8, 0, width);
+    stream->kernels->copy(cepstra_q8 + state->cepstrum_slot * width, newest_q8,
+                          (size_t)width * sizeof *newest_q8);
     state->mcd_slot = (int16_t)(state->mcd_slot + 1 == mmcd->window_hops ? 0 : state->mcd_slot + 1);
     state->seen_hops = (int16_t)smv_min(state->seen_hops + 1, mmcd->window_hops);
 }
 
 void smv_mmcd(smv_state *state, smv_frame *frame)
 {
-    if (state->model->mmcd.hop_samples != SMV_FRAME_SAMPLES)
-        step(state, frame->cepstrum_q8[1], frame);
-    step(state, frame->cepstrum_q8[0], frame);
+    for (int hop = smv_hops(state->model) - 1; hop >= 0; hop--)
+        step(state, frame->cepstrum_q8[hop], frame);
 }
 
 #endif

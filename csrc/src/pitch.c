@@ -36,10 +36,10 @@ static int16_t normalise_q15(int32_t product, int32_t energy_a, int32_t energy_b
     if ((uint32_t)product >= norm)
         return INT16_MAX;
     int shift = (int)smv_max(smv_bit_length(norm) - 16, 0);
-    return smv_saturate((int32_t)(((uint32_t)product >> shift << 15) / (norm >> shift)));
+    return smv_saturate((int32_t)smv_divide((uint32_t)product >> shift << 15, norm >> shift));
 }
 
-void smv_pitch(smv_state *state, smv_frame *frame)
+void smv_pitch(smv_state *state, smv_frame *frame, int peak_bits)
 {
     const smv_kernels *kernels = state->kernels;
     const int16_t *samples = state->history.framing.samples;
@@ -48,8 +48,7 @@ void smv_pitch(smv_state *state, smv_frame *frame)
     int16_t padded[3 + SMV_HISTORY_SAMPLES + 1];
     int16_t *scaled = padded + 3;
     padded[0] = padded[1] = padded[2] = scaled[SMV_HISTORY_SAMPLES] = 0;
-    kernels->scale(scaled, samples, PEAK_BITS - kernels->peak_bits(samples, SMV_HISTORY_SAMPLES),
-                   SMV_HISTORY_SAMPLES);
+    kernels->scale(scaled, samples, PEAK_BITS - peak_bits, SMV_HISTORY_SAMPLES);
 
     int longest = (int)smv_clamp(4 * coarse_lag(kernels, padded) + 4, SMV_MIN_LAG + FINE_LAGS - 1,
                                  SMV_MAX_LAG);

@@ -20,7 +20,8 @@ static int16_t likeness_q12(int32_t product_q10, int32_t inverse_q18)
     return smv_saturate(((product_q10 >> 4) * inverse_q18) >> 12);
 }
 
-static void compare_zone(smv_state *stream, const int16_t *fine_q5, int zone, smv_frame *frame)
+static SMV_OWN_FRAME void compare_zone(smv_state *stream, const int16_t *fine_q5, int zone,
+                                       smv_frame *frame)
 {
     const smv_kernels *kernels = stream->kernels;
     int first = zone_edges[zone], bins = zone_edges[zone + 1] - first;
@@ -37,15 +38,19 @@ static void compare_zone(smv_state *stream, const int16_t *fine_q5, int zone, sm
 
     /* The constant stands for 2 dB of ripple, so that a flat spectrum is like nothing. */
     uint32_t damped_q10 = (uint32_t)energy_q10 + (uint32_t)bins * 128;
-    int32_t inverse_q18 = (int32_t)((UINT32_C(1) << 28) / damped_q10);
+    int32_t inverse_q18 = (int32_t)smv_divide(UINT32_C(1) << 28, damped_q10);
     frame->peakiness_q8[zone] = (int16_t)(smv_log2_q12(damped_q10) >> 4);
 
-    int32_t by_octave[4] = {0, 0, 0, 0};
-    for (int back = 0; back < SMV_FINE_ROWS; back++)
-        by_octave[back < 2 ? back : back < 4 ? 2 : 3] += by_slot[(newest + back) % SMV_FINE_ROWS];
-    for (int octave = 0; octave < 4; octave++)
+    /* The octaves are 1, 2, 3-4 and 5-8 frames back. */
+    unsigned back = 0;
+    for (int octave = 0; octave < 4; octave++) {
+        int32_t sum_q10 = 0;
+        do {
+            sum_q10 += by_slot[((unsigned)newest + back) % SMV_FINE_ROWS];
+        } while (++back < 1U << octave);
         frame->stability_q12[zone][octave] =
-            likeness_q12(by_octave[octave] >> (octave ? octave - 1 : 0), inverse_q18);
+            likeness_q12(sum_q10 >> (octave ? octave - 1 : 0), inverse_q18);
+    }
 
     frame->recurrence_q12[zone] = likeness_q12(with_mean_q15 >> 5, inverse_q18);
     frame->glide_q12[zone] = likeness_q12(by_shift[1] - by_shift[3], inverse_q18);
@@ -54,7 +59,7 @@ static void compare_zone(smv_state *stream, const int16_t *fine_q5, int zone, sm
 }
 
 /* Falls quickly, and rises by 2^-rise_shift of the gap. Returns the level's height above it. */
-static int16_t follow_floor(int16_t *floor_q8, int32_t level_q8, int rise_shift)
+static SMV_OWN_FRAME int16_t follow_floor(int16_t *floor_q8, int32_t level_q8, int rise_shift)
 {
     int32_t gap_q8 = smv_min(level_q8 - *floor_q8, DEEPEST_FLOOR_Q8);
     int32_t step_q8 = gap_q8 < 0 ? gap_q8 >> 2 : (gap_q8 >> rise_shift) + 1;
@@ -90,7 +95,7 @@ static void follow_peak_and_pitch(smv_stability_state *state, smv_frame *frame)
     frame->below_peak_db_q8 = (int16_t)below_db_q8;
 
     int32_t lag = smv_clamp(frame->pitch_lag, 1, 1023);
-    uint32_t change_q9 = (uint32_t)smv_abs(lag - state->pitch_lag) * 512 / (uint32_t)lag;
+    uint32_t change_q9 = smv_divide((uint32_t)smv_abs(lag - state->pitch_lag) * 512, (uint32_t)lag);
     state->pitch_lag = (int16_t)lag;
     frame->pitch_change_q9 = (int16_t)smv_min((int32_t)change_q9, LARGEST_CHANGE_Q9);
 }
@@ -107,7 +112,7 @@ void smv_stability(smv_state *stream, smv_frame *frame)
     follow_peak_and_pitch(state, frame);
 
     state->started = 1;
-    state->slot = (int16_t)((state->slot + SMV_FINE_ROWS - 1) % SMV_FINE_ROWS);
+    state->slot = (int16_t)(((unsigned)state->slot - 1) % SMV_FINE_ROWS);
     int8_t *rows = (int8_t *)(stream->stability_memory + SMV_FINE_BINS) + SMV_FINE_GAP;
     stream->kernels->remember(rows + state->slot * SMV_FINE_STRIDE, stream->stability_memory,
                               fine_q5);

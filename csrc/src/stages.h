@@ -19,16 +19,26 @@
 #define SMV_FINE_STRIDE (SMV_FINE_BINS + SMV_FINE_GAP)
 #define SMV_STABILITY_WORDS (SMV_FINE_BINS + (SMV_FINE_ROWS * SMV_FINE_STRIDE + SMV_FINE_GAP) / 2)
 
-/* `out` may be `pcm`. */
-void smv_highpass(smv_framing_state *framing, int16_t *out, const int16_t *pcm, int count);
-void smv_keep_samples(smv_state *state, const smv_frame *frame);
+#define SMV_AUTOCORR_SAMPLES 240
+#define SMV_SPECTRUM_SAMPLES                                                                       \
+    (SMV_FFT_SAMPLES + 8) /* the difference reads one before the window                            \
+                           */
 
-void smv_autocorr(smv_state *state, smv_frame *frame);
+/* The peak_bits() of the newest samples that each stage reads. */
+typedef struct {
+    int autocorr, spectrum, pitch;
+} smv_peak_bits;
+
+/* `out` may be `pcm`, and `count` is above 0. */
+void smv_highpass(smv_framing_state *framing, int16_t *out, const int16_t *pcm, int count);
+void smv_keep_samples(smv_state *state, const smv_frame *frame, smv_peak_bits *bits);
+
+void smv_autocorr(smv_state *state, smv_frame *frame, int peak_bits);
 void smv_lpc(smv_frame *frame);
-void smv_pitch(smv_state *state, smv_frame *frame);
+void smv_pitch(smv_state *state, smv_frame *frame, int peak_bits);
 void smv_vad(smv_state *state, smv_frame *frame);
 void smv_update_means(smv_state *state, smv_frame *frame);
-void smv_spectrum(smv_state *state, smv_frame *frame);
+void smv_spectrum(smv_state *state, smv_frame *frame, int peak_bits);
 void smv_cepstrum(smv_state *state, smv_frame *frame);
 void smv_mmcd(smv_state *state, smv_frame *frame);
 void smv_stability(smv_state *state, smv_frame *frame);
@@ -53,9 +63,24 @@ int32_t smv_rule_margin_q16(const smv_rule_model *rule, int16_t mean_c_pr_q9, in
 int32_t smv_svm_margin_q16(const smv_state *state, const int16_t *inputs, int32_t gamma_q24);
 int32_t smv_gmm_margin_q16(const smv_model *model, const int16_t *inputs);
 
+/* How many spectra a frame has: 1 or 2. */
+static inline int smv_hops(const smv_model *model)
+{
+    return SMV_BUILT_HOP_SAMPLES < SMV_FRAME_SAMPLES && model->mmcd.hop_samples < SMV_FRAME_SAMPLES
+               ? 2
+               : 1;
+}
+
 static inline int smv_padded(int count)
 {
     return (count + 7) & ~7;
+}
+
+/* Fills a row of `count` values with zeros to its padded width. */
+static inline void smv_pad(int16_t *row, int count)
+{
+    for (; count & 7; count++)
+        row[count] = 0;
 }
 
 static inline int32_t smv_component_words(int inputs)

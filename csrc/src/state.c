@@ -1,9 +1,8 @@
 /* A stream's memory and settings. */
 #include "stages.h"
 
-#include <string.h>
-
 #define BIAS_LIMIT_Q16 SMV_POW2(30)
+#define USES(stage) (SMV_HAS(stage) && (model->stages & (stage)))
 
 static size_t mmcd_words(const smv_model *model)
 {
@@ -25,10 +24,24 @@ static size_t context_words(const smv_model *model)
     return model->stages & SMV_STAGE_CONTEXT ? (size_t)model->context.units : 0;
 }
 
+static int16_t whole_frames(unsigned ms)
+{
+    return (int16_t)smv_divide(ms, SMV_FRAME_MS);
+}
+
 size_t smv_memory_words(const smv_model *model, unsigned lookahead_ms)
 {
     return mmcd_words(model) + stability_words(model) + context_words(model) +
-           ((size_t)lookahead_ms / SMV_FRAME_MS + 1) * SMV_DECISION_WORDS;
+           ((size_t)smv_divide(lookahead_ms, SMV_FRAME_MS) + 1) * SMV_DECISION_WORDS;
+}
+
+static int is_built(const smv_model *model)
+{
+    if (model->stages & ~(unsigned)(SMV_BUILT_STAGES))
+        return 0;
+    if (USES(SMV_STAGE_SPECTRUM) && model->mmcd.hop_samples < SMV_BUILT_HOP_SAMPLES)
+        return 0;
+    return !USES(SMV_STAGE_CEPSTRUM) || model->mmcd.order <= SMV_BUILT_CEPSTRAL_ORDER;
 }
 
 smv_status smv_init(smv_state *state, const smv_model *model, unsigned lookahead_ms,
@@ -36,21 +49,21 @@ smv_status smv_init(smv_state *state, const smv_model *model, unsigned lookahead
 {
     if (!state || !model || !memory || lookahead_ms > SMV_MAX_LOOKAHEAD_MS)
         return SMV_BAD_ARGUMENT;
-    if (model->stages & ~(unsigned)(SMV_BUILT_STAGES))
+    if (!is_built(model))
         return SMV_STAGE_NOT_BUILT;
     if (words < smv_memory_words(model, lookahead_ms))
         return SMV_TOO_LITTLE_MEMORY;
 
     state->model = model;
-    state->kernels = SMV_BEST_KERNELS();
+    state->kernels = smv_best_kernels();
     state->mmcd_memory = memory;
     state->stability_memory = state->mmcd_memory + mmcd_words(model);
     state->context_memory = state->stability_memory + stability_words(model);
     state->decision_memory = state->context_memory + context_words(model);
     state->gamma_q24 = model->stages & SMV_STAGE_SVM ? model->svm.gamma_q24 : 0;
     state->bias_q16 = 0;
-    state->lookahead_frames = (int16_t)(lookahead_ms / SMV_FRAME_MS);
-    state->hangover_frames = (int16_t)((unsigned)model->decision.hangover_ms / SMV_FRAME_MS);
+    state->lookahead_frames = whole_frames(lookahead_ms);
+    state->hangover_frames = whole_frames((unsigned)model->decision.hangover_ms);
     state->host_vad = SMV_HOST_VAD_NONE;
     smv_reset(state);
     return SMV_OK;
@@ -58,9 +71,10 @@ smv_status smv_init(smv_state *state, const smv_model *model, unsigned lookahead
 
 void smv_reset(smv_state *state)
 {
-    memset(&state->history, 0, sizeof state->history);
-    memset(state->mmcd_memory, 0,
-           (size_t)(state->decision_memory - state->mmcd_memory) * sizeof *state->mmcd_memory);
+    state->kernels->clear(&state->history, sizeof state->history);
+    state->kernels->clear(state->mmcd_memory,
+                          (size_t)(state->decision_memory - state->mmcd_memory) *
+                              sizeof *state->mmcd_memory);
 }
 
 smv_status smv_set_gamma(smv_state *state, int32_t gamma_q24)
@@ -83,7 +97,7 @@ smv_status smv_set_hangover(smv_state *state, unsigned hangover_ms)
 {
     if (hangover_ms > SMV_MAX_HANGOVER_MS)
         return SMV_BAD_ARGUMENT;
-    state->hangover_frames = (int16_t)(hangover_ms / SMV_FRAME_MS);
+    state->hangover_frames = whole_frames(hangover_ms);
     return SMV_OK;
 }
 

@@ -1,29 +1,28 @@
 /* Cuts the input into frames and runs each through the stages. */
 #include "stages.h"
 
-#include <string.h>
-
 /* The test of SMV_BUILT_STAGES folds away, and with it the call of a stage that is not built. */
 #define RUNS(stage) (SMV_HAS(stage) && (stages & (stage)))
 
 static void analyse(smv_state *state, unsigned stages, smv_frame *frame)
 {
+    smv_peak_bits bits = {0, 0, 0};
     if (RUNS(SMV_STAGE_AUTOCORR | SMV_STAGE_PITCH | SMV_STAGE_SPECTRUM))
-        smv_keep_samples(state, frame);
+        smv_keep_samples(state, frame, &bits);
     if (RUNS(SMV_STAGE_AUTOCORR))
-        smv_autocorr(state, frame);
+        smv_autocorr(state, frame, bits.autocorr);
     if (RUNS(SMV_STAGE_LPC))
         smv_lpc(frame);
     if (RUNS(SMV_STAGE_PITCH))
-        smv_pitch(state, frame);
+        smv_pitch(state, frame, bits.pitch);
     if (RUNS(SMV_STAGE_VAD))
         smv_vad(state, frame);
     if (RUNS(SMV_STAGE_MEANS))
         smv_update_means(state, frame);
     else
-        state->history.means.last = frame->means;
+        state->kernels->copy(&state->history.means.last, &frame->means, sizeof frame->means);
     if (RUNS(SMV_STAGE_SPECTRUM))
-        smv_spectrum(state, frame);
+        smv_spectrum(state, frame, bits.spectrum);
     if (RUNS(SMV_STAGE_CEPSTRUM))
         smv_cepstrum(state, frame);
     if (RUNS(SMV_STAGE_MMCD))
@@ -77,10 +76,10 @@ static void take(smv_state *state, const int16_t *pcm, int count, results *out)
     frame->host_vad = state->host_vad;
     framing->fill = framing->lost = 0;
     if (frame->lost)
-        memset(frame->highpassed, 0, sizeof frame->highpassed);
+        state->kernels->clear(frame->highpassed, sizeof frame->highpassed);
     out->written += run(state, state->model->stages, frame, out->decisions + out->written);
     if (out->records)
-        *out->records++ = *frame;
+        state->kernels->copy(out->records++, frame, sizeof *frame);
 }
 
 size_t smv_frames_completed_by(const smv_state *state, size_t samples)
@@ -128,7 +127,7 @@ size_t smv_flush(smv_state *state, smv_decision *decisions, smv_frame *records)
     int fill = state->history.framing.fill;
     if (fill > 0) {
         int16_t *zeros = state->history.frame.highpassed + fill;
-        memset(zeros, 0, (size_t)(SMV_FRAME_SAMPLES - fill) * sizeof *zeros);
+        state->kernels->clear(zeros, (size_t)(SMV_FRAME_SAMPLES - fill) * sizeof *zeros);
         take(state, zeros, SMV_FRAME_SAMPLES - fill, &out);
     }
     while (state->history.decision.waiting > 0)

@@ -6,19 +6,17 @@
 #define VECTORS_A_CALL 64
 #define LOG2_E_Q14 23637
 
-/* Splits gamma * log2(e) into a 13-bit gain and two shifts, so that each vector takes one 32-bit
- * multiply whatever gamma is. */
+/* Splits gamma * log2(e) into a 13-bit gain and a shift, so that each vector takes one 32-bit
+ * multiply whatever gamma is. At the limit, every kernel has died away. */
 static smv_decay decay_for(int32_t gamma_q24, int input_bits)
 {
     int bits = smv_bit_length((uint32_t)gamma_q24);
     uint32_t mantissa_q15 = (uint32_t)gamma_q24 << (32 - bits) >> 17;
-    int shift = 22 + 2 * input_bits - bits;
-    int excess = (int)smv_max(-shift, 0);
+    int down = 10 + 2 * input_bits - bits, up = (int)smv_clamp(-down, 0, 19);
     smv_decay decay;
-    decay.gain = ((mantissa_q15 * LOG2_E_Q14 + 65536) >> 17) << excess;
-    decay.limit = (UINT32_C(1) << 19) >> excess;
-    decay.post_shift = (int)smv_clamp(shift, 0, 12);
-    decay.pre_shift = (int)smv_clamp(shift - 12, 0, 31);
+    decay.shift = (int)smv_clamp(down, 0, 31);
+    decay.limit = (UINT32_C(1) << 19) >> up;
+    decay.gain_q26 = ((mantissa_q15 * LOG2_E_Q14 + 65536) >> 17) << up;
     return decay;
 }
 
@@ -27,14 +25,18 @@ int32_t smv_svm_margin_q16(const smv_state *state, const int16_t *inputs, int32_
     const smv_svm_model *svm = &state->model->svm;
     int width = smv_padded(state->model->head_inputs.count);
     smv_decay decay = decay_for(gamma_q24, svm->input_bits);
-    int64_t sum = 0;
-    for (int32_t first = 0; first < svm->count; first += VECTORS_A_CALL) {
+    const int16_t *vectors = svm->vectors, *weights = svm->weights;
+    int64_t sum = SMV_POW2(svm->weight_bits) >> 2; /* rounds the shift below */
+    for (int32_t left = svm->count; left > 0;) {
         uint32_t distances[VECTORS_A_CALL];
-        int count = (int)smv_min(svm->count - first, VECTORS_A_CALL);
-        state->kernels->distances(distances, inputs, svm->vectors + first * width, count, width);
-        sum += state->kernels->decay_sum(distances, svm->weights + first, count, &decay);
+        int count = (int)smv_min(left, VECTORS_A_CALL);
+        state->kernels->distances(distances, inputs, vectors, count, width);
+        sum += state->kernels->decay_sum(distances, weights, count, &decay);
+        vectors += count * width;
+        weights += count;
+        left -= count;
     }
-    return smv_clamp_wide(smv_round_wide(sum, svm->weight_bits - 1) + svm->intercept_q16,
+    return smv_clamp_wide((sum >> (svm->weight_bits - 1)) + svm->intercept_q16,
                           SMV_MARGIN_LIMIT_Q16);
 }
 
@@ -46,7 +48,7 @@ static int32_t gamma_in_force_q24(const smv_state *state)
                         : segment == SMV_SPEECH ? svm->speech_delta_q24
                                                 : 0;
     /* The caller may have set a centre that is smaller than the step down. */
-    int32_t moved_q24 = smv_clamp_wide((int64_t)state->gamma_q24 + delta_q24, INT32_MAX);
+    int32_t moved_q24 = state->gamma_q24 + smv_min(delta_q24, INT32_MAX - state->gamma_q24);
     return smv_max(moved_q24, ((state->gamma_q24 - 1) >> 4) + 1);
 }
 

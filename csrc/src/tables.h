@@ -3,7 +3,7 @@
 #ifndef SMV_TABLES_H
 #define SMV_TABLES_H
 
-#include <stdint.h>
+#include "config.h"
 
 #define SMV_LPC_WINDOW_LOG2_Q12 27193
 
@@ -12,10 +12,11 @@ extern const int32_t smv_lag_window_q30[11];
 extern const int16_t smv_hann_32ms_q14[256];
 extern const int16_t smv_hamming_25ms_q14[304];
 extern const int16_t smv_half_bin_q14[256];
+extern const int16_t smv_cosine_q14[129];
 extern const int16_t smv_twiddle_q14[128];
 extern const uint8_t smv_mel_edges[26];
 extern const uint8_t smv_mel_rise_q8[119];
-extern const int16_t smv_dct_q13[384];
+extern const int16_t smv_dct_q13[SMV_BUILT_CEPSTRAL_ORDER * SMV_MEL_BANDS];
 extern const int16_t smv_tanh_q14[65];
 
 #endif
