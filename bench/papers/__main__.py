@@ -1,5 +1,6 @@
 """python -m bench.papers SPEECH MUSIC --out FOLDER"""
 
+import json
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -51,6 +52,7 @@ def svm_paper(
     work = partial(svm.run_fold, items, genres, folds, seed)
     with closing(batch.run(work, range(folds), jobs=jobs)) as outcomes:
         results = [outcome.result() for outcome in options.progress(outcomes, folds, "fold")]
+    (out / "svm-folds.json").write_text(json.dumps(results))
     plots.run_length(results, out / "run-length.png")
     plots.sweep(results, genres[-1], out / "gamma-sweep.png")
     return list(tables.svm_tables(results))
