@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections import deque
+from itertools import count
 
 import pytest
 import soundfile
@@ -66,14 +67,17 @@ def test_start_up(race, report):
 
 
 @pytest.mark.parametrize("format", ["csv", "npy"])
-@pytest.mark.parametrize("command", ["classify", "features"])
+@pytest.mark.parametrize("command", ["classify", "features", "features --names all"])
 def test_per_frame_output(race, report, folder, command, format):
     soundfile.write("hour.wav", recordings.sound(HOUR), 8000)
     analyse = {
         "classify": lambda: smvclass.classify("hour.wav"),
         "features": lambda: deque(smvclass.feature_blocks("hour.wav"), maxlen=0),
-    }[command]
-    whole, analysis = race(in_process(command, "hour.wav", f"-oout.{format}"), analyse, rounds=3)
+    }[command.split()[0]]
+    names = (f"{index}.{format}" for index in count())  # replacing a large file has its own cost
+    whole, analysis = race(
+        lambda: in_process(*command.split(), "hour.wav", "-o", next(names))(), analyse, rounds=3
+    )
     measure = "time of writing against analysis"
     report.ratio(f"`{command}`, 1 h as {format}", measure, whole / analysis - 1, most=3)
 
@@ -92,12 +96,12 @@ def test_two_jobs(race, report, folder):
     report.ratio(path, "wall-clock speed against one job", one / two, least=1.8)
 
 
-def labelled_clips(folder, count):
+def labelled_clips(folder, copies):
     """The demo's speech and music, each copy shifted so that no two give the same frames."""
     pcm = read(RECORDING)
     for number, (start, end, label) in enumerate(read_labels(RECORDING.with_suffix(".txt"))):
         (folder / str(label)).mkdir(parents=True, exist_ok=True)
-        for copy in range(count):
+        for copy in range(copies):
             clip = pcm[round(start * 8000) + copy : round(end * 8000)]
             soundfile.write(folder / str(label) / f"{number}-{copy}.wav", clip, 8000)
     return folder

@@ -19,8 +19,8 @@ from .types import FRAME_MS, FRAMES_PER_SECOND, Frames, Label
 
 FRAME_FORMATS = ("csv", "npy")
 
-_WAVEFORM_AND_SPECTRUM = ("highpassed", "log_spectrum")  # half of a record
-_STREAM_INPUTS = ("lost", "host_vad")  # constant for a recording
+# The bulky inputs of later stages, and what is constant for a recording.
+_ONLY_BY_NAME = ("highpassed", "autocorr", "autocorr_exponent", "log_spectrum", "lost", "host_vad")
 _WORDS = np.array([list(f"{label!s},".encode().rjust(8, b"\0")) for label in Label], np.uint8)
 
 
@@ -54,13 +54,13 @@ def columns(model: Model, names: Iterable[str] = ()) -> list[Column]:
     """The named outputs, with arrays cut to the part that the model fills.
 
     "all" stands for every output and "model" for the head's inputs. With no names, it is all but
-    the waveform and the spectrum.
+    the waveform, the autocorrelation and the spectrum.
     """
     stages = model.with_all_analysis.stages
     every = [name for name, field in FIELDS.items() if field.stage & stages]
     groups = {"all": every, "model": list(model.features)}
     chosen = [name for given in names for name in groups.get(given, [given])] or [
-        name for name in every if name not in _WAVEFORM_AND_SPECTRUM + _STREAM_INPUTS
+        name for name in every if name not in _ONLY_BY_NAME
     ]
     found = []
     for name in dict.fromkeys(chosen):

@@ -9,6 +9,7 @@ from smvclass.audio import read_source
 from smvclass.audio.cut import cut
 
 from .commands import tree
+from .test_audio_files import encode
 
 SEGMENTS = [
     Segment(0, 1.02, Label.SPEECH, 1),
@@ -55,6 +56,13 @@ def test_a_change_of_rate_starts_another_file(tmp_path):
         "a.2.wav": 32000,
     }
     assert sum(map(len, map(load, paths))) == sum(len(b.samples) for b in read_source(source))
+
+
+def test_gaps_in_a_float_stream_stay_in_one_file(tmp_path):
+    source = encode(tmp_path / "a.mka", "aac", shift=lambda time: 1 + (time > 1))
+    [path] = cut(source, [Segment(0, 5, Label.MUSIC, -1)], tmp_path, "a")
+    assert len(load(path)) == 5 * 48000
+    assert not load(path)[:40000].any()
 
 
 @pytest.mark.parametrize("existing", ["speech/a-0003.wav", "silence/a-0001.wav"])

@@ -22,7 +22,7 @@ from .recordings import Recordings, batch_options
     "-n",
     "--names",
     help="The outputs to keep, such as pitch_lag,reflection_0,mmcd; `model` for the inputs of the "
-    "model's head; or `all`.  [default: all but the waveform and the spectrum]",
+    "model's head; or `all`.  [default: all but the waveform, autocorrelation and spectrum]",
 )
 def command(names: list[str], **given: Any) -> None:
     """Print each stage's output for every 20 ms.
