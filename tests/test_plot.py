@@ -61,7 +61,8 @@ def test_the_strips_show_the_truth_and_what_segment_gives():
     expected = [COLOURS[Label.MUSIC], "#ffffff", COLOURS[Label.SILENCE]]
     assert colours_at(drawn, "truth", [9.9, 11, 12.1]) == expected
     for name in ("default", "svm"):
-        segments = [s for s in smvclass.segment(DEMO, model=name) if s.end > 5.2]
+        segments = smvclass.segment(DEMO, model=name)
+        segments = [s for s in segments if s.end - max(s.start, 5) > 0.05]  # of three pixels
         middles = [(max(s.start, 5) + s.end) / 2 for s in segments]
         assert colours_at(drawn, name, middles) == [COLOURS[s.label] for s in segments]
 

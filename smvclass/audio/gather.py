@@ -20,14 +20,15 @@ from smvclass.errors import AudioError
 _DTYPES = {"u8": "u1", "s16": "i2", "s32": "i4", "s64": "i8", "flt": "f4", "dbl": "f8"}
 _GATHERED_SAMPLES = 2 * BLOCK_SAMPLES
 
+# glibc keeps freed memory only up to twice the largest array that it has seen freed. Without
+# this one, faulting each block's pages in anew takes up to a fifth of an MP3's time.
+np.empty(4 << 20, np.uint8)
+
 
 class Gatherer:
     """Queues frames of one format inside FFmpeg, so that NumPy is called once a block."""
 
     def __init__(self) -> None:
-        # glibc keeps freed memory only up to twice the largest array that it has seen freed.
-        # Without this one, faulting each block's pages in anew takes a fifth of an MP3's time.
-        np.empty(8 << 20, np.uint8)
         self._fifo = av.AudioFifo()
         self._count = 0
         self._last_frame_samples = 0
