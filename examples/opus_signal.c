@@ -1,7 +1,8 @@
 /* Steers libopus from our labels: speech to its SILK coder, music to CELT.
  *
  *     smvclass export --out core
- *     cc -O2 -Icore/include examples/opus_signal.c $(find core/src -name '*.c') -lopus
+ *     make -C core
+ *     cc -O2 -Icore/include examples/opus_signal.c core/build/libsmvclass.a -lopus
  *     ./a.out call.pcm call.bit
  *
  * The input is 8 kHz, 16-bit little-endian PCM. The output is in opus_demo's format: each packet

@@ -35,8 +35,10 @@ def choose_rates(frames: Features) -> NDArray[np.float64]:
         (steady, HALF),  # the last pitch period predicts this one
         (corr < VOICED_CORR, QUARTER),  # shaped noise will do
     )
-    conditions, rates = zip(*first_that_holds, strict=True)
-    return np.select(conditions, rates, default=FULL)
+    rates = np.full(len(label), FULL)
+    for holds, rate in reversed(first_that_holds):
+        rates[holds] = rate
+    return rates
 
 
 def main() -> None:

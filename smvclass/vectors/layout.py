@@ -97,4 +97,4 @@ def c_field_table() -> str:
         f'FIELD({f.member}, "{column_name(f)}", {f.size}, 0x{f.stage:04X})' for f in FIELDS.values()
     ]
     heading = "/* Generated from smvclass/record.py: each member, its name, count and stages. */"
-    return "\n".join([heading, *lines]) + "\n"
+    return "\n".join([heading, "/* clang-format off */", *lines]) + "\n"

@@ -4,6 +4,7 @@
  *     static int16_t memory[SMV_MODEL_WORDS(0)];
  *     smv_init(&state, &smv_exported_model, 0, memory, SMV_MODEL_WORDS(0));
  */
+/* clang-format off */
 #ifndef SMVCLASS_MODEL_H
 #define SMVCLASS_MODEL_H
 

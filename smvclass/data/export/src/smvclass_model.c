@@ -1,4 +1,5 @@
 /* The exported model's data. Written by `smvclass export`. */
+/* clang-format off */
 #include "../include/smvclass_model.h"
 
 /* Kernels that load several weights at once are faster on aligned ones. */

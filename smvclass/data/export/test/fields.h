@@ -1,4 +1,5 @@
 /* Generated from smvclass/record.py: each member, its name, count and stages. */
+/* clang-format off */
 FIELD(highpassed, "highpassed", 160, 0x0001)
 FIELD(lost, "lost", 1, 0x0001)
 FIELD(host_vad, "host_vad", 1, 0x0001)
