@@ -17,6 +17,7 @@ TABLES = {
     "lpc_window_q15": ("int16_t", "AUTOCORR"),
     "lag_window_q30": ("int32_t", "AUTOCORR"),
     "hann_32ms_q14": ("int16_t", "SPECTRUM"),
+    "hann_quarter_q14": ("int16_t", "SPECTRUM"),
     "hamming_25ms_q14": ("int16_t", "SPECTRUM"),
     "half_bin_q14": ("int16_t", "SPECTRUM"),
     "cosine_q14": ("int16_t", "SPECTRUM"),
@@ -28,8 +29,11 @@ TABLES = {
 }
 
 
-# A quarter of a wave, from which a core that is short of flash takes every turn.
-DERIVED = {"cosine_q14": np.r_[tables.HALF_BIN_Q14[:, 0], 0]}
+# Quarter waves, from which a core that is short of flash takes every turn and the 32 ms window.
+DERIVED = {
+    "cosine_q14": np.r_[tables.HALF_BIN_Q14[:, 0], 0],
+    "hann_quarter_q14": tables.HANN_32MS_Q14[:64],
+}
 
 
 def numbers(values: NDArray[np.int64]) -> str:

@@ -26,8 +26,8 @@ static SMV_OWN_FRAME void dense_layer(const smv_state *state, const smv_frame *f
     int shift = model->dense.fraction_bits - 2, i = 0;
     const int16_t *bias_q10 = model->bias_q10;
     do {
-        hidden_q8[i] =
-            (int16_t)smv_clamp(smv_round((sums[i] >> shift) + bias_q10[i], 2), 0, HIDDEN_LIMIT_Q8);
+        int32_t sum_q8 = smv_round((sums[i] >> shift) + bias_q10[i], 2);
+        hidden_q8[i] = (int16_t)smv_clamp(sum_q8, 0, HIDDEN_LIMIT_Q8);
     } while (++i < hidden);
 }
 
@@ -46,17 +46,18 @@ static SMV_OWN_FRAME void run_gate(const smv_state *state, int gate, const int16
 
     const int16_t *bias_q10 = model->bias_q10 + hidden + first;
     int new_shift = model->input.fraction_bits - 2, old_shift = model->recurrent.fraction_bits + 4;
-    int i = 0;
+    int32_t *sum = sums, *old = from_old, *end = sums + units;
     if (gate == CANDIDATE) {
+        const int16_t *reset_q14 = tanh_q14;
         do {
-            int16_t old_q10 = smv_saturate((from_old[i] >> old_shift) + bias_q10[units + i]);
-            int32_t recalled_q10 = ((int32_t)sigmoid_q14(tanh_q14[i]) * old_q10) >> 14;
-            sums[i] = 2 * ((sums[i] >> new_shift) + recalled_q10 + bias_q10[i]);
-        } while (++i < units);
+            int32_t old_q10 = smv_saturate((*old++ >> old_shift) + bias_q10[units]);
+            int32_t recalled_q10 = (sigmoid_q14(*reset_q14++) * old_q10) >> 14;
+            *sum = 2 * ((*sum >> new_shift) + recalled_q10 + *bias_q10++);
+        } while (++sum != end);
     } else {
         do {
-            sums[i] = (sums[i] >> new_shift) + (from_old[i] >> old_shift) + bias_q10[i];
-        } while (++i < units);
+            *sum = (*sum >> new_shift) + (*old++ >> old_shift) + *bias_q10++;
+        } while (++sum != end);
     }
     state->kernels->tanh(tanh_q14, sums, units);
 }

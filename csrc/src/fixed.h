@@ -41,14 +41,22 @@ SMV_INLINE int32_t smv_abs(int32_t x)
 
 SMV_SHARED int32_t smv_clamp(int32_t x, int32_t low, int32_t high)
 {
-    return smv_min(smv_max(x, low), high);
+    return smv_max(smv_min(x, high), low);
+}
+
+/* smv_clamp() to -limit..limit, in one test where x seldom gets that far. */
+SMV_INLINE SMV_ALWAYS int32_t smv_limit(int32_t x, int32_t limit)
+{
+    if (SMV_RARELY((uint32_t)x + (uint32_t)limit > 2 * (uint32_t)limit))
+        return x < 0 ? -limit : limit;
+    return x;
 }
 
 SMV_SHARED int32_t smv_clamp_wide(int64_t x, int32_t limit)
 {
     if (x < INT32_MIN || x > INT32_MAX)
         return x < 0 ? -limit : limit;
-    return smv_clamp((int32_t)x, -limit, limit);
+    return smv_limit((int32_t)x, limit);
 }
 
 SMV_INLINE int16_t smv_saturate(int32_t x)

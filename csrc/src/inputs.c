@@ -7,9 +7,7 @@ static inline SMV_ALWAYS int16_t scaled(int16_t value, const int16_t *input, int
 {
     /* Shifting one bit short, then rounding that bit off, is smv_round() in fewer steps. */
     int32_t result = (((((int32_t)value - input[1]) * input[2] * 2) >> input[3]) + 1) >> 1;
-    if ((uint32_t)(result + limit) > (uint32_t)(2 * limit))
-        result = result < 0 ? -limit : limit;
-    return (int16_t)result;
+    return (int16_t)smv_limit(result, limit);
 }
 
 void smv_inputs_from_frame(int16_t *out, const smv_inputs *inputs, const smv_frame *frame,

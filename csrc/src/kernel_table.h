@@ -19,6 +19,7 @@ const smv_kernels SMV_TABLE = {
     .decay_sum = SMV_KERNEL(decay_sum),
 #endif
 #if SMV_HAS(SMV_STAGE_SPECTRUM)
+    .hann = SMV_KERNEL(hann),
     .taper = SMV_KERNEL(taper),
     .fft = SMV_KERNEL(fft),
     .magnitudes = SMV_KERNEL(magnitudes),

@@ -1,6 +1,6 @@
 /* The leaf kernels: the only code with a version for each architecture. Callers leave the headroom
  * that makes every sum exact in any order, so all versions give the same bits. Lengths are
- * multiples of 8, and pointers need only their type's alignment. */
+ * multiples of 8, neither they nor counts are 0, and pointers need only their type's alignment. */
 #ifndef SMV_KERNELS_H
 #define SMV_KERNELS_H
 
@@ -36,7 +36,7 @@ typedef struct smv_kernels {
     /* The least b with -2^b <= x[i] < 2^b for all i. */
     int (*peak_bits)(const int16_t *x, int n);
 
-    /* out[i] = x[i] * 2^shift, rounded down. The result fits 16 bits. */
+    /* out[i] = x[i] * 2^shift, rounded down. The result fits 16 bits, and |shift| < 15. */
     void (*scale)(int16_t *out, const int16_t *x, int shift, int n);
 
     /* out[i] = round(x[i] * window[i] >> shift), which fits 16 bits. n is a multiple of 16. */
@@ -66,8 +66,12 @@ typedef struct smv_kernels {
 #endif
 
 #if SMV_HAS(SMV_STAGE_SPECTRUM)
+    /* The 32 ms window in Q14. A core that is short of flash unfolds it into 256 words of `room`.
+     */
+    const int16_t *(*hann)(int16_t *room);
+
     /* out[i] = round((x[i] - x[i-1]) * window[i] >> shift) for 256 samples, each at most 2^14 in
-     * size. Returns the sum of their sizes. */
+     * size; -2^shift <= 2 x[i] < 2^shift. Returns the sum of their sizes. */
     int32_t (*taper)(int16_t *out, const int16_t *x, const int16_t *window, int shift);
 
     /* Replaces 256 real samples by 128 complex values (re, im): the DFT of x / 2^shift at bins
@@ -86,7 +90,8 @@ typedef struct smv_kernels {
      * The logs are first clipped to SMV_LOG_LIMIT_Q5 in size. */
     void (*whiten)(int16_t *fine_q5, const int16_t *log_q5);
 
-    /* Stores the fine structure as bytes, and moves its mean 1/32 of the way, rounding down. */
+    /* Stores the fine structure as bytes, and moves its mean 1/32 of the way, rounding down. The
+     * mean stays within 32 times the clipped range. */
     void (*remember)(int8_t *row_q5, int16_t *mean_q10, const int16_t *fine_q5);
 #endif
 

@@ -59,6 +59,7 @@ AVX2 vector rounded(vector x, int shift)
 }
 
 #define avx2_copy portable_copy
+#define avx2_hann portable_hann
 #define avx2_clear portable_clear
 
 AVX2 int avx2_peak_bits(const int16_t *x, int n)
@@ -165,8 +166,11 @@ AVX2 void avx2_dots(int32_t *out, const int16_t *x, const int16_t *rows, int str
 AVX2 void avx2_dots8(int32_t *out, const int16_t *x, const int8_t *rows, int stride, int count,
                      int n)
 {
-    if (n == 32) /* the usual layer width, with its loop unrolled */
+    /* The usual layer widths, with their loops unrolled. */
+    if (n == 32)
         sum_rows(out, x, rows, stride, count, 32, BYTE_PRODUCT);
+    else if (n == 40)
+        sum_rows(out, x, rows, stride, count, 40, BYTE_PRODUCT);
     else
         sum_rows(out, x, rows, stride, count, n, BYTE_PRODUCT);
 }
@@ -337,13 +341,33 @@ AVX2 void avx2_remember(int8_t *restrict row_q5, int16_t *restrict mean_q10, con
     portable_remember(row_q5, mean_q10, fine_q5);
 }
 
+/* In each 32-bit lane, b if that lane of `index` has `bit` set, or else a. */
+AVX2 vector by_bit(vector a, vector b, vector index, int bit)
+{
+    __m256 mask = _mm256_castsi256_ps(_mm256_slli_epi32(index, 31 - bit));
+    return _mm256_castps_si256(
+        _mm256_blendv_ps(_mm256_castsi256_ps(a), _mm256_castsi256_ps(b), mask));
+}
+
+/* table[index] and the entry after it, for the low four bits of `index`. A gather is slower. */
+AVX2 vector entry_pairs(const int16_t *table, vector index)
+{
+    vector half = _mm256_srli_epi32(index, 1);
+    return by_bit(_mm256_permutevar8x32_epi32(load(table), half),
+                  _mm256_permutevar8x32_epi32(load(table + 1), half), index, 0);
+}
+
 AVX2 void avx2_tanh(int16_t *restrict out_q14, const int32_t *x_q11, int n)
 {
     for (int i = 0; i < n; i += 8) {
         vector x = load(x_q11 + i);
         vector size = _mm256_min_epi32(_mm256_abs_epi32(x), _mm256_set1_epi32(SMV_TANH_LIMIT_Q11));
-        vector entries =
-            _mm256_i32gather_epi32((const void *)smv_tanh_q14, _mm256_srli_epi32(size, 7), 2);
+        vector index = _mm256_srli_epi32(size, 7);
+        vector entries = by_bit(by_bit(entry_pairs(smv_tanh_q14, index),
+                                       entry_pairs(smv_tanh_q14 + 16, index), index, 4),
+                                by_bit(entry_pairs(smv_tanh_q14 + 32, index),
+                                       entry_pairs(smv_tanh_q14 + 48, index), index, 4),
+                                index, 5);
         /* The two entries' shares, 128 - fraction and fraction, as a pair of words. */
         vector fraction = _mm256_and_si256(size, _mm256_set1_epi32(127));
         vector shares = _mm256_add_epi32(_mm256_slli_epi32(fraction, 16),

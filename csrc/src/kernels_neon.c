@@ -9,6 +9,7 @@
 #define NEON static inline __attribute__((unused))
 
 #define neon_copy portable_copy
+#define neon_hann portable_hann
 #define neon_clear portable_clear
 
 NEON int neon_peak_bits(const int16_t *x, int n)

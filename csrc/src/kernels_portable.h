@@ -3,7 +3,7 @@
 #ifndef SMV_KERNELS_PORTABLE_H
 #define SMV_KERNELS_PORTABLE_H
 
-#define SMV_KERNEL_FILE
+#define SMV_KERNEL_FILE /* see target.h */
 #include "fixed.h"
 #include "kernels.h"
 #include "tables.h"
@@ -57,7 +57,7 @@ static inline void portable_window(int16_t *restrict out, const int16_t *x, cons
 static inline void portable_decimate(int16_t *restrict out, const int16_t *x, int n)
 {
     for (int i = 0; i < n; i++, x += 4) {
-        int32_t sum = (x[0] + x[6]) + 2 * (x[1] + x[5]) + 3 * (x[2] + x[4]) + (int32_t)4 * x[3];
+        int16_t sum = (int16_t)((x[0] + x[6]) + 2 * (x[1] + x[5]) + 3 * (x[2] + x[4]) + 4 * x[3]);
         out[i] = (int16_t)(sum >> 4);
     }
 }
@@ -125,6 +125,12 @@ static inline int64_t portable_decay_sum(const uint32_t *distances, const int16_
 
 #if SMV_HAS(SMV_STAGE_SPECTRUM)
 
+static inline const int16_t *portable_hann(int16_t *room)
+{
+    (void)room;
+    return smv_hann_32ms_q14;
+}
+
 static inline int32_t portable_taper(int16_t *restrict out, const int16_t *x, const int16_t *window,
                                      int shift)
 {
@@ -165,13 +171,14 @@ static inline void portable_fft(int16_t *restrict x, int16_t *restrict scratch, 
     for (int i = 0; i < SMV_BINS; i++)
         portable_rotate(scratch + 2 * i, x[i], (int16_t)-x[i + SMV_BINS], smv_half_bin_q14 + 2 * i,
                         14 + shift);
-    int16_t *in = scratch, *out = x;
-    for (int span = 2; span <= SMV_BINS; span *= 2) {
-        portable_fft_pass(out, in, span);
-        int16_t *written = out;
-        out = in;
-        in = written;
-    }
+    /* Written out, so that a compiler can fit its vectors to each span. */
+    portable_fft_pass(x, scratch, 2);
+    portable_fft_pass(scratch, x, 4);
+    portable_fft_pass(x, scratch, 8);
+    portable_fft_pass(scratch, x, 16);
+    portable_fft_pass(x, scratch, 32);
+    portable_fft_pass(scratch, x, 64);
+    portable_fft_pass(x, scratch, 128);
 }
 
 /* Within 3% of the true magnitude. */
@@ -179,9 +186,17 @@ static inline int16_t portable_magnitude(const int16_t *bin, int floor)
 {
     int16_t re = (int16_t)(bin[0] < 0 ? -bin[0] : bin[0]);
     int16_t im = (int16_t)(bin[1] < 0 ? -bin[1] : bin[1]);
-    int16_t large = re > im ? re : im, small = re > im ? im : re;
+    int16_t large = (int16_t)(re > im ? re : im), small = (int16_t)(re > im ? im : re);
     int16_t blend = (int16_t)(large - (large >> 3) + (small >> 1));
     return (int16_t)((large > blend ? large : blend) + floor);
+}
+
+/* Moves `size` up by `bits` if there is room. With no branch, compilers use vectors for it. */
+static inline void portable_raise(int16_t *size, int16_t *octaves_q5, int bits)
+{
+    int16_t room = (int16_t)((int16_t)(*size - (1 << (15 - bits))) >> 15);
+    *size = (int16_t)(*size + (*size & room) * ((1 << bits) - 1));
+    *octaves_q5 = (int16_t)(*octaves_q5 - (room & 32 * bits));
 }
 
 static inline void portable_magnitudes(int16_t *restrict out, int16_t *restrict log_q5,
@@ -192,33 +207,34 @@ static inline void portable_magnitudes(int16_t *restrict out, int16_t *restrict 
         out[k + 1] = portable_magnitude(bins + SMV_FFT_SAMPLES - 2 - k, floor);
     }
     for (int k = 0; k < SMV_BINS; k++) {
-        /* The leading one lands on bit 5, and so counts as one more octave. */
-        int bits = smv_bit_length((uint32_t)out[k] | 1);
-        int fraction = (int)(((int32_t)out[k] * 64) >> bits);
-        log_q5[k] = (int16_t)(32 * (bits - 2) + fraction + offset_q5);
+        /* A binary search moves the leading one to bit 14. On bit 5 it counts as an octave. */
+        int16_t size = out[k], octaves_q5 = (int16_t)(32 * 13 + offset_q5);
+        portable_raise(&size, &octaves_q5, 8);
+        portable_raise(&size, &octaves_q5, 4);
+        portable_raise(&size, &octaves_q5, 2);
+        portable_raise(&size, &octaves_q5, 1);
+        log_q5[k] = (int16_t)(octaves_q5 + (size >> 9));
     }
 }
 
 #endif
 
-static inline int16_t portable_clip_log(int16_t log_q5)
+static inline int16_t portable_clamp(int16_t x, int16_t low, int16_t high)
 {
-    return (int16_t)smv_min(smv_max(log_q5, -SMV_LOG_LIMIT_Q5), SMV_LOG_LIMIT_Q5);
+    x = (int16_t)(x > low ? x : low);
+    return (int16_t)(x < high ? x : high);
 }
 
 static inline void portable_whiten(int16_t *restrict fine_q5, const int16_t *log_q5)
 {
     int16_t clipped[SMV_FINE_BINS + 2 * SMV_FINE_REACH];
     for (int k = 0; k < SMV_FINE_BINS + 2 * SMV_FINE_REACH; k++)
-        clipped[k] = portable_clip_log(log_q5[k]);
-    int sum = 0;
-    for (int k = 0; k < 2 * SMV_FINE_REACH; k++)
-        sum += clipped[k];
+        clipped[k] = portable_clamp(log_q5[k], -SMV_LOG_LIMIT_Q5, SMV_LOG_LIMIT_Q5);
     for (int k = 0; k < SMV_FINE_BINS; k++) {
-        sum += clipped[k + 2 * SMV_FINE_REACH];
-        int fine = (9 * clipped[k + SMV_FINE_REACH] - sum) >> 3;
-        fine_q5[k] = (int16_t)smv_min(smv_max(fine, SMV_FINE_LOW), SMV_FINE_HIGH);
-        sum -= clipped[k];
+        int16_t sum = (int16_t)(9 * clipped[k + SMV_FINE_REACH]);
+        for (int j = 0; j <= 2 * SMV_FINE_REACH; j++)
+            sum = (int16_t)(sum - clipped[k + j]);
+        fine_q5[k] = portable_clamp((int16_t)(sum >> 3), SMV_FINE_LOW, SMV_FINE_HIGH);
     }
 }
 

@@ -52,7 +52,7 @@ static void thumb1_copy(void *out, const void *from, size_t bytes)
 
 #define NAKED static __attribute__((naked, unused))
 
-#pragma GCC diagnostic push
+/* Only the assembly reads the parameters. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 NAKED void thumb1_dots(int32_t *out, const int16_t *x, const int16_t *rows, int stride, int count,
@@ -73,57 +73,59 @@ NAKED void thumb1_distances(uint32_t *out, const int16_t *x, const int16_t *rows
              SQUARED_DIFFERENCE, "subs r6, #2\n");
 }
 
-#pragma GCC diagnostic pop
-
 #if SMV_HAS(SMV_STAGE_SPECTRUM)
+
+static const int16_t *thumb1_hann(int16_t *room)
+{
+    for (int i = 0; i < SMV_BINS / 2; i++) {
+        int16_t low_q14 = smv_hann_quarter_q14[i], *middle = room + SMV_BINS;
+        room[i] = middle[SMV_BINS - 1 - i] = low_q14;
+        middle[i] = middle[-1 - i] = (int16_t)(16384 - low_q14);
+    }
+    return room;
+}
 
 /* A complex value as re + 65536 * im, so that one addition serves both parts. */
 typedef int32_t __attribute__((may_alias)) packed;
 
-/* The turn by -pi * angle / 256, ready for a product with three multiplies. */
-typedef struct {
-    int32_t cos_q14, cos_plus_sin_q14, sin_less_cos_q14;
-} turn;
-
-static inline __attribute__((always_inline)) turn turn_by(int angle)
+/* portable_fft_pass(), with three multiplies a turn and every turn from a quarter of a cosine.
+ *
+ *     r0  out    r2  cos          r4  cos - sin    r8  the span    ip  the end of the group
+ *     r1  in     r3  cos + sin    lr  one half     r9  a quarter turn less the angle, in bytes */
+NAKED void fft_pass(packed *out, const packed *in, int span_bytes, const int16_t *cosine_q14)
 {
-    int32_t cos_q14 = angle <= 128 ? smv_cosine_q14[angle] : -smv_cosine_q14[256 - angle];
-    int32_t sin_q14 = -smv_cosine_q14[angle <= 128 ? 128 - angle : angle - 128];
-    turn result = {cos_q14, cos_q14 + sin_q14, sin_q14 - cos_q14};
-    return result;
-}
-
-static inline __attribute__((always_inline)) packed rotate(int32_t re, int32_t im, turn by,
-                                                           int shift)
-{
-    int32_t shared = (re + im) * by.cos_q14;
-    shared += SMV_POW2(shift - 1);
-    return ((shared - im * by.cos_plus_sin_q14) >> shift) +
-           ((shared + re * by.sin_less_cos_q14) >> shift) * 65536;
-}
-
-static __attribute__((noinline)) void butterflies(packed *out, const packed *in, int span,
-                                                  int angle)
-{
-    turn by = turn_by(angle);
-    const packed *end = in + span;
-    do {
-        packed difference = in[0] - in[SMV_BINS / 2];
-        out[0] = 2 * in[0] - difference;
-        int32_t re = (int16_t)difference;
-        out[span] = rotate(re, (difference - re) >> 16, by, 14);
-        out++;
-    } while (++in != end);
+    /* clang-format off */
+    __asm__(".syntax unified\n push {r4-r7, lr}\n mov r4, r8\n mov r5, r9\n push {r3-r5}\n"
+        "mov r8, r2\n movs r4, #1\n lsls r5, r4, #13\n mov lr, r5\n lsls r4, #8\n"
+    "1:  mov r9, r4\n asrs r6, r4, #31\n eors r4, r6\n subs r4, r6\n"
+        "ldr r7, [sp]\n ldrsh r5, [r7, r4]\n"                                     /* -sin */
+        "subs r7, r4\n adds r7, #255\n movs r4, #1\n ldrsh r2, [r7, r4]\n"
+        "eors r2, r6\n subs r2, r6\n subs r3, r2, r5\n adds r4, r2, r5\n"
+        "mov ip, r1\n add ip, r8\n"
+    "2:  ldm r1!, {r6}\n movs r5, #252\n ldr r5, [r1, r5]\n"
+        "adds r7, r6, r5\n str r7, [r0]\n subs r6, r5\n"                          /* the butterfly */
+        "sxth r5, r6\n subs r6, r5\n asrs r6, #16\n"                              /* re and im */
+        "adds r7, r5, r6\n muls r7, r2, r7\n add r7, lr\n"
+        "muls r6, r3, r6\n subs r6, r7, r6\n asrs r6, #14\n"                      /* re, turned */
+        "muls r5, r4, r5\n subs r5, r7, r5\n asrs r5, #14\n"                      /* im, turned */
+        "lsls r5, #16\n adds r6, r5\n mov r5, r8\n str r6, [r0, r5]\n"
+        "adds r0, #4\n cmp r1, ip\n bne 2b\n"
+        "adds r0, r5\n mov r4, r9\n subs r4, r5\n subs r4, r5\n"
+        "movs r5, #255\n cmn r4, r5\n bpl 1b\n"
+        "pop {r3-r5}\n mov r8, r4\n mov r9, r5\n pop {r4-r7, pc}\n");
+    /* clang-format on */
 }
 
 static void thumb1_fft(int16_t *x, int16_t *scratch, int shift)
 {
     packed *in = (packed *)(void *)scratch, *out = (packed *)(void *)x;
-    for (int i = 0; i < SMV_BINS; i++)
-        in[i] = rotate(x[i], -x[i + SMV_BINS], turn_by(i), 14 + shift);
-    for (int span = 1; span < SMV_BINS; span *= 2) {
-        for (int group = 0; group < SMV_BINS / 2; group += span)
-            butterflies(out + 2 * group, in + group, span, 4 * group);
+    for (int i = 0; i < SMV_BINS; i++) {
+        int32_t cos_q14 = smv_cosine_q14[i], sin_q14 = smv_cosine_q14[SMV_BINS - i];
+        in[i] = smv_round(x[i] * cos_q14 - x[i + SMV_BINS] * sin_q14, 14 + shift) +
+                smv_round(-x[i] * sin_q14 - x[i + SMV_BINS] * cos_q14, 14 + shift) * 65536;
+    }
+    for (int span_bytes = 4; span_bytes <= 2 * SMV_BINS; span_bytes *= 2) {
+        fft_pass(out, in, span_bytes, smv_cosine_q14);
         packed *written = out;
         out = in;
         in = written;
@@ -159,6 +161,23 @@ static void thumb1_magnitudes(int16_t *out, int16_t *log_q5, const int16_t *bins
 
 #endif
 
+/* A running sum, where the portable kernel counts on vector instructions. */
+static __attribute__((unused)) void thumb1_whiten(int16_t *fine_q5, const int16_t *log_q5)
+{
+    enum { SPAN = 2 * SMV_FINE_REACH };
+    int16_t clipped[SMV_FINE_BINS + SPAN];
+    int32_t sum = 0;
+    for (int k = -SPAN; k < SMV_FINE_BINS; k++) {
+        sum += clipped[k + SPAN] =
+            (int16_t)smv_clamp(log_q5[k + SPAN], -SMV_LOG_LIMIT_Q5, SMV_LOG_LIMIT_Q5);
+        if (k >= 0) {
+            fine_q5[k] = (int16_t)smv_clamp((9 * clipped[k + SMV_FINE_REACH] - sum) >> 3,
+                                            SMV_FINE_LOW, SMV_FINE_HIGH);
+            sum -= clipped[k];
+        }
+    }
+}
+
 #define thumb1_clear compact_clear
 #define thumb1_peak_bits portable_peak_bits
 #define thumb1_scale portable_scale
@@ -166,7 +185,6 @@ static void thumb1_magnitudes(int16_t *out, int16_t *log_q5, const int16_t *bins
 #define thumb1_decimate portable_decimate
 #define thumb1_decay_sum portable_decay_sum
 #define thumb1_taper portable_taper
-#define thumb1_whiten portable_whiten
 #define thumb1_remember portable_remember
 #define thumb1_tanh portable_tanh
 

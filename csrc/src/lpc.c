@@ -6,7 +6,7 @@
 #define QUIETEST_LOG2_Q12 (INT32_C(-40) * 4096)
 #define LOUDEST_LOG2_Q12 (INT32_C(8) * 4096)
 
-static int16_t to_db_q8(int32_t log2_q12)
+static SMV_OWN_FRAME int16_t to_db_q8(int32_t log2_q12)
 {
     return (int16_t)smv_round(smv_clamp(log2_q12, QUIETEST_LOG2_Q12, -QUIETEST_LOG2_Q12) * 12330,
                               16);
@@ -14,7 +14,8 @@ static int16_t to_db_q8(int32_t log2_q12)
 
 /* Raises the predictor to `order`, and returns the error that is then left; or 0 if the filter
  * would be unstable. A stable one has coefficients under 2^8, whose sizes sum to under 2^10. */
-static int32_t raise_order(smv_frame *frame, const int32_t *r, int order, int32_t error)
+static SMV_OWN_FRAME int32_t raise_order(smv_frame *frame, const int32_t *r, int order,
+                                         int32_t error)
 {
     int32_t *a_q22 = frame->lpc_q22;
     int64_t sum_q22 = (int64_t)r[order] * SMV_POW2(22);

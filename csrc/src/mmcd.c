@@ -20,16 +20,15 @@ size_t smv_mmcd_words(const smv_mmcd_model *mmcd)
            (size_t)(mmcd->window_hops * mmcd->range_count);
 }
 
-/* `by_slot` holds the squared distances to the ring, whose newest entry is at `newest` and whose
- * older ones follow it. */
-static int16_t least_distance_q8(const uint32_t *by_slot, int slots, int newest, int first,
-                                 int last)
+/* `by_slot` holds the squared distances to the ring, and `slot` is that of the shortest lag. */
+static int16_t least_distance_q8(const uint32_t *by_slot, int slots, int slot, int lags)
 {
     uint32_t least = UINT32_MAX;
-    for (int slot = newest + first - 1; slot < newest + last; slot++) {
-        uint32_t distance = by_slot[slot < slots ? slot : slot - slots];
+    do {
+        slot -= slot < slots ? 0 : slots;
+        uint32_t distance = by_slot[slot++];
         least = distance < least ? distance : least;
-    }
+    } while (--lags > 0);
     return smv_saturate((int32_t)smv_sqrt(least));
 }
 
@@ -47,28 +46,26 @@ static void step(smv_state *stream, const int16_t *cepstrum_q8, smv_frame *frame
     uint32_t by_slot[SMV_MAX_RANGE_HOPS];
     stream->kernels->distances(by_slot, newest_q8, cepstra_q8, slots, width);
 
-    for (int r = 0; r < mmcd->range_count; r++) {
+    int window = mmcd->window_hops, seen = state->seen_hops;
+    for (int r = 0; r < mmcd->range_count; r++, minima_q8 += window) {
         int d1 = mmcd->range_hops[2 * r], d2 = mmcd->range_hops[2 * r + 1];
-        if (state->seen_hops < d1) {
-            frame->mcd_q8[r] = frame->mmcd_q8[r] = 0;
-            continue;
-        }
-        int16_t mcd_q8 = least_distance_q8(by_slot, slots, state->cepstrum_slot, d1,
-                                           (int)smv_min(d2, state->seen_hops));
-        int16_t *ring_q8 = minima_q8 + r * mmcd->window_hops;
-        int terms = mmcd->window_hops - d2, expired = state->mcd_slot - terms;
-        state->sums_q8[r] += mcd_q8 - ring_q8[expired < 0 ? expired + mmcd->window_hops : expired];
-        ring_q8[state->mcd_slot] = mcd_q8;
-        uint32_t summed = (uint32_t)smv_min(state->seen_hops - d1 + 1, terms);
-        frame->mcd_q8[r] = mcd_q8;
-        frame->mmcd_q8[r] = (int16_t)smv_divide((uint32_t)state->sums_q8[r] + summed / 2, summed);
+        int16_t mcd_q8 = 0;
+        int minima = seen - d1 + 1; /* that there have been */
+        if (minima > 0)
+            mcd_q8 = least_distance_q8(by_slot, slots, state->cepstrum_slot + d1 - 1,
+                                       (int)smv_min(minima, d2 - d1 + 1));
+        int expired = state->mcd_slot + d2;
+        state->sums_q8[r] += mcd_q8 - minima_q8[expired < window ? expired : expired - window];
+        frame->mcd_q8[r] = minima_q8[state->mcd_slot] = mcd_q8;
+        uint32_t terms = (uint32_t)smv_clamp(minima, 1, window - d2);
+        frame->mmcd_q8[r] = (int16_t)smv_divide((uint32_t)state->sums_q8[r] + terms / 2, terms);
     }
 
-    state->cepstrum_slot = (int16_t)((state->cepstrum_slot ? state->cepstrum_slot : slots) - 1);
-    stream->kernels->copy(cepstra_q8 + state->cepstrum_slot * width, newest_q8,
-                          (size_t)width * sizeof *newest_q8);
-    state->mcd_slot = (int16_t)(state->mcd_slot + 1 == mmcd->window_hops ? 0 : state->mcd_slot + 1);
-    state->seen_hops = (int16_t)smv_min(state->seen_hops + 1, mmcd->window_hops);
+    int slot = (state->cepstrum_slot ? state->cepstrum_slot : slots) - 1;
+    state->cepstrum_slot = (int16_t)slot;
+    state->mcd_slot = (int16_t)(state->mcd_slot + 1 == window ? 0 : state->mcd_slot + 1);
+    state->seen_hops = (int16_t)(seen + (seen < window));
+    stream->kernels->copy(cepstra_q8 + slot * width, newest_q8, (size_t)width * sizeof *newest_q8);
 }
 
 void smv_mmcd(smv_state *state, smv_frame *frame)

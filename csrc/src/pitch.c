@@ -18,13 +18,16 @@ static int coarse_lag(const smv_kernels *kernels, const int16_t *padded)
     kernels->dots(sums, newest, newest - COARSE_LONGEST, 1, COARSE_LAGS + 1, COARSE_WINDOW);
 
     /* The row rides in the low bits, so that the search is one maximum. */
-    int32_t best = 0;
-    for (int row = 1; row < COARSE_LAGS; row++) {
+    int32_t best = 96;
+    const int32_t *sum = sums;
+    /* The tilt prefers a period to its multiples. Its low bits are the row. */
+    int32_t tilt = 96 + 1;
+    do {
         /* A true peak between two samples is higher than either. */
-        int32_t peak = (sums[row] + (smv_abs(sums[row - 1] - sums[row + 1]) >> 3)) >> 10;
-        /* The tilt prefers a period to its multiples. */
-        best = smv_max(best, peak * (96 + row) * 32 + row);
-    }
+        int32_t peak = (sum[1] + (smv_abs(sum[0] - sum[2]) >> 3)) >> 10;
+        best = smv_max(best, (peak * 32 + 1) * tilt);
+        sum++;
+    } while (++tilt < 96 + COARSE_LAGS);
     return COARSE_LONGEST - (int)(best & 31);
 }
 

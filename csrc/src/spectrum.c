@@ -7,28 +7,30 @@
 #define QUIETEST_MEL_Q8 (-512) /* under the rounding noise of 16-bit samples */
 
 /* Between two band centres, each bin rises into one triangle and falls out of the other. */
-static void sum_mel_bands(int16_t *log_mel_q8, const int16_t *magnitudes, int exponent)
+static SMV_OWN_FRAME void sum_mel_bands(int16_t *log_mel_q8, const int16_t *magnitudes,
+                                        int exponent)
 {
-    const int16_t *next = magnitudes + smv_mel_edges[0];
-    const uint8_t *rise_q8 = smv_mel_rise_q8 + smv_mel_edges[0];
+    const uint8_t *edge = smv_mel_edges;
     int32_t rising_q8 = 0, offset_q8 = (int32_t)(exponent - 8) * 256;
     int band = -1;
     do {
-        const int16_t *end = magnitudes + smv_mel_edges[band + 2];
+        const int16_t *next = magnitudes + edge[0], *end = magnitudes + edge[1];
+        const uint8_t *rise_q8 = smv_mel_rise_q8 + *edge++;
         int32_t total = 0, band_q8 = rising_q8;
         rising_q8 = 0;
         do {
             total += *next;
             rising_q8 += (int32_t)*next * *rise_q8++;
         } while (++next != end);
-        band_q8 += total * 256 - rising_q8;
-        if (band >= 0)
-            log_mel_q8[band] = (int16_t)smv_max((smv_log2_q12((uint32_t)band_q8) >> 4) + offset_q8,
-                                                QUIETEST_MEL_Q8);
+        if (band >= 0) {
+            int32_t log_q12 = smv_log2_q12((uint32_t)(band_q8 + total * 256 - rising_q8));
+            *log_mel_q8++ = (int16_t)smv_max((log_q12 >> 4) + offset_q8, QUIETEST_MEL_Q8);
+        }
     } while (++band < SMV_MEL_BANDS);
 }
 
-/* `samples` are the 256 that the window covers; one before them is read too. */
+/* `samples` are the 256 that the window covers; one before them is read too. With no
+ * `window_q14` it is the 32 ms one. */
 static void analyse(const smv_kernels *kernels, const int16_t *samples, int peak_bits,
                     const int16_t *window_q14, int16_t *log_spectrum_q5, int16_t *log_mel_q8)
 {
@@ -38,7 +40,8 @@ static void analyse(const smv_kernels *kernels, const int16_t *samples, int peak
     } room;
     int16_t *bins = room.words[0], *scratch = room.words[1];
     int taper_shift = peak_bits + 1;
-    int32_t total = kernels->taper(bins, samples, window_q14, taper_shift);
+    int32_t total = kernels->taper(bins, samples, window_q14 ? window_q14 : kernels->hann(scratch),
+                                   taper_shift);
 
     /* No bin exceeds the sum of the samples' sizes. With that sum near full scale the FFT needs no
      * shifts of its own, and is equally precise at any level. */
@@ -55,7 +58,7 @@ static void analyse(const smv_kernels *kernels, const int16_t *samples, int peak
 void smv_spectrum(smv_state *state, smv_frame *frame, int peak_bits)
 {
     const int16_t *newest = state->history.framing.samples + SMV_HISTORY_SAMPLES - SMV_FFT_SAMPLES;
-    const int16_t *window_q14 = smv_hann_32ms_q14;
+    const int16_t *window_q14 = NULL;
     if (smv_hops(state->model) == 2) {
         /* The history is too short to step back all 80 samples, so the window, which has zeros on
          * both sides, moves the other 48. */

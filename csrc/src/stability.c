@@ -70,17 +70,20 @@ static SMV_OWN_FRAME int16_t follow_floor(int16_t *floor_q8, int32_t level_q8, i
 static void follow_zone_level(smv_stability_state *state, int zone, smv_frame *frame)
 {
     int32_t total_q8 = 0, rise_q8 = 0, change_q8 = 0;
-    for (int band = zone * BANDS_A_ZONE; band < (zone + 1) * BANDS_A_ZONE; band++) {
-        int32_t log_q8 = smv_clamp(frame->log_mel_q8[0][band], -LOG_LIMIT_Q8, LOG_LIMIT_Q8);
-        int32_t step_q8 = state->started ? log_q8 - state->log_mel_q8[band] : 0;
-        state->log_mel_q8[band] = (int16_t)log_q8;
+    const int16_t *next_q8 = frame->log_mel_q8[0] + zone * BANDS_A_ZONE;
+    int16_t *last_q8 = state->log_mel_q8 + zone * BANDS_A_ZONE, *end = last_q8 + BANDS_A_ZONE;
+    do {
+        int32_t log_q8 = smv_limit(*next_q8++, LOG_LIMIT_Q8), step_q8 = log_q8 - *last_q8;
+        *last_q8++ = (int16_t)log_q8;
         total_q8 += log_q8;
         change_q8 += step_q8;
         rise_q8 += smv_max(step_q8, 0);
-    }
+    } while (last_q8 != end);
     int32_t level_q8 = (total_q8 * SIXTH_Q15) >> 15;
-    if (!state->started)
+    if (!state->started) {
         state->floor_q8[zone] = state->dip_q8[zone] = (int16_t)level_q8;
+        rise_q8 = change_q8 = 0;
+    }
     frame->rise_q8[zone] = (int16_t)((rise_q8 * SIXTH_Q15) >> 15);
     frame->fall_q8[zone] = (int16_t)(((rise_q8 - change_q8) * SIXTH_Q15) >> 15);
     frame->above_floor_q8[zone] = follow_floor(&state->floor_q8[zone], level_q8, 9);

@@ -84,7 +84,7 @@ static void take(smv_state *state, const int16_t *pcm, int count, results *out)
 
 size_t smv_frames_completed_by(const smv_state *state, size_t samples)
 {
-    size_t rest = samples % SMV_FRAME_SAMPLES + (size_t)state->history.framing.fill;
+    size_t rest = samples % SMV_FRAME_SAMPLES + (uint16_t)state->history.framing.fill;
     return samples / SMV_FRAME_SAMPLES + rest / SMV_FRAME_SAMPLES;
 }
 

@@ -10,7 +10,7 @@
  * multiply whatever gamma is. At the limit, every kernel has died away. */
 static smv_decay decay_for(int32_t gamma_q24, int input_bits)
 {
-    int bits = smv_bit_length((uint32_t)gamma_q24);
+    int bits = smv_bit_length((uint32_t)gamma_q24 | 1);
     uint32_t mantissa_q15 = (uint32_t)gamma_q24 << (32 - bits) >> 17;
     int down = 10 + 2 * input_bits - bits, up = (int)smv_clamp(-down, 0, 19);
     smv_decay decay;

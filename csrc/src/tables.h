@@ -10,6 +10,7 @@
 extern const int16_t smv_lpc_window_q15[240];
 extern const int32_t smv_lag_window_q30[11];
 extern const int16_t smv_hann_32ms_q14[256];
+extern const int16_t smv_hann_quarter_q14[64];
 extern const int16_t smv_hamming_25ms_q14[304];
 extern const int16_t smv_half_bin_q14[256];
 extern const int16_t smv_cosine_q14[129];
