@@ -13,21 +13,20 @@ import click
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from scipy.ndimage import maximum_filter1d
+from scipy.ndimage import binary_closing, maximum_filter1d
 from tqdm import tqdm
 
 import smvclass
-from smvclass.model import Decision, Mmcd, Model, Vad
+from smvclass.model import Decision, Mmcd, Model
 from smvclass.model.quantise import quantise_svm
 from smvclass.record import FIELDS
 from smvclass.training import BudgetSVC, context
 
-from .data import SILENCE, SPEECH, Pool, Programme, programme
+from .data import MUSIC, SPEECH, Pool, Programme, programme
 
 FRONT_END = Model(
-    vad=Vad(floor_db=-85),
     mmcd=Mmcd(((20, 20), (40, 40), (40, 140), (60, 240)), hop_ms=20, order=6, window_ms=260),
-    decision=Decision(hangover_ms=60, hysteresis=0, lead_frames=5, lookahead_cost=0.4),
+    decision=Decision(hangover_ms=20, hysteresis=0, lead_frames=5, lookahead_cost=0.4),
     description="SMV, MMCD and spectral-stability features, a recurrent context and an RBF SVM",
 )
 _STABILITY = ("peakiness", "stability", "recurrence", "glide", "shifted")
@@ -43,38 +42,49 @@ HIDDEN, UNITS, HEAD_UNITS, VECTORS = 32, 40, 16, 20
 GAMMA = 0.1
 HEAD_SCALE = 0.7  # of the state, so that the paper's gamma is the best one
 HEAD_PROGRAMMES = 400
-SPEECH_WEIGHT = 1.0
+SPEECH_WEIGHT = 1.1  # real talk is more varied than the training set's
+GATE_WEIGHT = 0.6
+LOSSY_SHARE = 0.1
 GATE_BIAS = 0.0
 
 AUDIBLE_DB = -20  # against the segment's 95th percentile
+PAUSE_DB, PAUSE_FRAMES = -30, 10
 
 _pool = cache(Pool)
 
 
-def _loudest_of_last(level_db: NDArray[np.float32], frames: int) -> Any:
-    return maximum_filter1d(level_db, frames, origin=(frames - 1) // 2)
+def _recent_maximum(values: NDArray[Any], frames: int) -> Any:
+    return maximum_filter1d(values, frames, origin=(frames - 1) // 2)
 
 
 def targets_and_weights(made: Programme) -> tuple[NDArray[np.float16], NDArray[np.float16]]:
-    """Frames just after a sound ends are free to be either sound or noise."""
-    recent_db = partial(_loudest_of_last, made.level_db)
-    speech, gap = made.label == SPEECH, made.label == SILENCE
-    audible, faint = made.level_db > AUDIBLE_DB, ~gap & (recent_db(2) > -28)
-    pause = np.where(speech, recent_db(8) < -30, recent_db(25) < -40)
-    class_weight = np.select([audible, ~gap & (recent_db(15) > AUDIBLE_DB)], [1, 0.15])
-    gate_weight = np.select(
-        [audible, faint, gap & (recent_db(10) < -100), ~gap & pause], [1, 0.4, 0.7, 0.35]
+    """The gate must close in the pauses of talk, but may ride over music's rests and decays."""
+    speech, music = made.label == SPEECH, made.label == MUSIC
+    audible, loud = made.level_db > AUDIBLE_DB, made.level_db > PAUSE_DB
+    talking = speech & (loud | binary_closing(loud, np.ones(PAUSE_FRAMES)))
+    lately_db = partial(_recent_maximum, made.level_db)
+    sound_weight = np.select([audible, talking, music & (lately_db(10) > -28)], [1.2, 0.6, 0.3])
+    noise_weight = np.select(
+        [sound_weight > 0, music, _recent_maximum(music, 8), _recent_maximum(speech, 40)],
+        [0, 0.35 * (lately_db(25) < -40), 0, 1.6],
+        default=1,
     )
+    class_weight = np.select([audible, (speech | music) & (lately_db(15) > AUDIBLE_DB)], [1, 0.15])
+    weights = class_weight * np.where(speech, SPEECH_WEIGHT, 1), sound_weight + noise_weight
     return (
-        np.column_stack([speech, audible | faint]).astype(np.float16),
-        np.column_stack([class_weight, gate_weight]).astype(np.float16),
+        np.column_stack([speech, sound_weight > 0]).astype(np.float16),
+        (np.column_stack(weights) * [1, GATE_WEIGHT]).astype(np.float16),
     )
 
 
 def example(folder: Path, split: str, seed: int) -> context.Example:
     made = programme(_pool(folder, split), seed)
-    records = smvclass.features(made.pcm, 8000, FRONT_END).raw
-    return context.Example(context.feature_values(records, FEATURES), *targets_and_weights(made))
+    rng, kept = np.random.default_rng(seed), np.ones(len(made.label), bool)
+    if rng.random() < LOSSY_SHARE:  # to the stages, a lost frame is one that was cut out
+        kept = np.repeat(rng.random(len(kept)) > 0.05, rng.choice([1, 1, 3, 8]))[: len(kept)]
+    records = smvclass.features(made.pcm.reshape(-1, 160)[kept].ravel(), 8000, FRONT_END).raw
+    targets, weights = targets_and_weights(made)
+    return context.Example(context.feature_values(records, FEATURES), targets[kept], weights[kept])
 
 
 def with_svm_head(model: Model, pool: Pool, seeds: range) -> Model:
@@ -96,7 +106,7 @@ def with_svm_head(model: Model, pool: Pool, seeds: range) -> Model:
 @click.command(help=__doc__)
 @click.argument("folder", metavar="CACHE", type=click.Path(exists=True, path_type=Path))
 @click.argument("out", type=click.Path(path_type=Path))
-@click.option("--hours", default=200, help="Of programmes to train on; each takes 27 MB.")
+@click.option("--hours", default=140, help="Of programmes to train on; each takes 27 MB.")
 @click.option("--steps", default=20_000)
 @click.option("--split", default="all", help="`train` leaves the validation recordings out.")
 @click.option("--seed", default=0)

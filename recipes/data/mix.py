@@ -14,7 +14,7 @@ MUSIC_WEIGHTS = {
     "classical": 1, "digabi": 2, "gcompris": 2.5, "holizna": 3, "pdx": 0.5, "pjs-song": 2.5,
     "vocadito": 0.6, "woodward": 2, "hold": 2.5, "hyperrogue": 2.5, "singularity": 2,
     "drascula": 6, "wesnoth": 5, "nexuiz": 4, "fretsonfire": 3.5,
-    "midi": 18, "midi-beat": 3, "vocoded-song": 3, "rap": 10, "sung-over": 11,
+    "midi": 18, "midi-beat": 3, "vocoded-song": 3, "rap": 8, "sung-over": 11,
 }  # fmt: skip
 GAP_WEIGHTS = {"gap": 66, "loud-noise": 15, "hum": 4, "tones": 11, "idle": 4}
 SOURCES = (*GAP_WEIGHTS, *SPEECH_WEIGHTS, *MUSIC_WEIGHTS)
@@ -44,7 +44,7 @@ class Mix:
     equaliser: float = 0.75
     compression: float = 0.3
     clipping: float = 0.06
-    own_noise: float = 0.3
+    own_noise: float = 0.35
     level_drift: float = 0.15
     much_quieter: float = 0.12  # than its neighbours, where the background allows
     speech_reverb: float = 0.55
@@ -54,8 +54,9 @@ class Mix:
     short_pauses: float = 0.35
     second_talker: float = 0.12
     audience: float = 0.1
+    buffeting: float = 0.12
     speech_hum: float = 0.08
-    music_bed: float = 0.18
+    music_bed: float = 0.17
 
     # Each programme
     digital_silence: float = 0.12  # no white floor

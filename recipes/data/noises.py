@@ -14,6 +14,7 @@ from .effects import (
     random_curve,
     reshape,
     reverberate,
+    roll_off,
     with_gains,
 )
 from .pool import Pool, weighted
@@ -41,7 +42,7 @@ def coloured(_: Pool, rng: Rng, samples: int, resonance: Audio | float = 1) -> A
 
 def fan(pool: Pool, rng: Rng, samples: int) -> Audio:
     """Rushing air with a few whines."""
-    centres = log_uniform(rng, 60, 700) * rng.integers(1, 6, 3)
+    centres = log_uniform(rng, 60, 700) * rng.integers(1, 9, rng.integers(2, 8))
     peaks = sum(rng.uniform(1, 12) / (1 + ((CURVE_HZ - hz) / 4) ** 2) for hz in centres)
     return coloured(pool, rng, samples, 1 + peaks)
 
@@ -93,11 +94,13 @@ def whines(rng: Rng, samples: int) -> Audio:
     hertz = log_uniform(rng, 20, 300) * rng.integers(1, 13, count)
     hertz = np.where(rng.random(count) < 0.3, rng.uniform(100, 3500, count), hertz)
     wobble = 1 + pick(rng, (0, 0, 0.001, 0.005)) * wander(rng, samples, RATE)
+    flutter = pick(rng, (0, 0.2, 0.5))
     turns = np.cumsum(wobble, dtype=float) / RATE
     x = np.zeros(samples, np.float32)
     for line_hz in hertz:
         phase = (turns * line_hz % 1).astype(np.float32) * np.float32(2 * np.pi)
-        x += np.sin(phase) * np.float32(rng.lognormal(0, 0.8) * (line_hz / 200) ** -0.5)
+        line = np.sin(phase) * np.float32(rng.lognormal(0, 0.8) * (line_hz / 200) ** -0.5)
+        x += line * (1 + np.float32(flutter) * wander(rng, samples, log_uniform(rng, 500, 8000)))
     return at_level(x)
 
 
@@ -115,9 +118,9 @@ def struck(rng: Rng, samples: int, times: NDArray[np.int64]) -> Audio:
 
 def machine(pool: Pool, rng: Rng, samples: int) -> Audio:
     """A fan, pump or drum: rushing and whining that may swell and knock once a turn."""
-    x = at_level(pick(rng, (coloured, coloured, altered))(pool, rng, samples))
+    x = at_level(pick(rng, (coloured, fan, altered))(pool, rng, samples))
     if rng.random() < 0.8:
-        x = x + at_level(whines(rng, samples), rng.uniform(-14, 8))
+        x = x + at_level(whines(rng, samples), rng.uniform(-12, 12))
     turn_samples = RATE / log_uniform(rng, 0.5, 12)
     if rng.random() < 0.5:
         swell = np.sin(np.arange(samples, dtype=np.float32) * np.float32(2 * np.pi / turn_samples))
@@ -128,7 +131,15 @@ def machine(pool: Pool, rng: Rng, samples: int) -> Audio:
         x = at_level(x) + at_level(
             struck(rng, samples, (turns * turn_samples).astype(np.int64)), rng.uniform(-14, -1)
         )
-    return x
+    return reverberate(rng, x) if rng.random() < 0.5 else x
+
+
+def buffeting(rng: Rng, samples: int) -> Audio:
+    """Wind, breath or a hand on the microphone: low rumble that comes in bursts."""
+    spectrum = rng.standard_normal(samples // 2 * 2 + 2, np.float32).view(np.complex64)
+    curve = roll_off(CURVE_HZ / log_uniform(rng, 50, 300), pick(rng, (1, 2, 2, 3)))
+    bursts_db = rng.uniform(5, 16) * wander(rng, samples // FRAME, log_uniform(rng, 2, 20))
+    return with_gains(from_spectrum(spectrum, curve, samples), bursts_db.clip(-10, 25))
 
 
 def room(pool: Pool, rng: Rng, samples: int) -> Audio:
@@ -149,7 +160,7 @@ MAKERS = {
 }  # fmt: skip
 ANY_NOISE = {
     "altered": 30, "coloured": 8, "fan": 5, "engine": 5, "crowd": 8, "applause": 2,
-    "clicks": 4, "mains": 3, "machine": 23, "room": 12,
+    "clicks": 4, "mains": 3, "machine": 28, "room": 12,
 }  # fmt: skip
 ROOM_TONE = {
     "altered": 30,

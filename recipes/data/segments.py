@@ -66,7 +66,7 @@ class Studio:
             if self.chance(self.mix.music_reverb):
                 voice = effects.reverberate(rng, voice)
             backing = self.take(self.pool.source(rng, backings), samples)
-            x: Audio = backing + at_level(voice, rng.uniform(-6, 5 if source == "rap" else 10))
+            x: Audio = backing + at_level(voice, rng.uniform(-7, 3 if source == "rap" else 8))
         else:
             x = self.take(source, samples)
         return effects.reverberate(rng, x) if self.chance(self.mix.music_reverb) else x
@@ -76,14 +76,16 @@ class Studio:
         pool, rng, mix = self.pool, self.rng, self.mix
         layers = []
         if self.chance(mix.own_noise):
-            layers.append((noises.noise(pool, rng, samples, noises.ROOM_TONE), -42, -12))
+            layers.append((noises.noise(pool, rng, samples, noises.ROOM_TONE), -40, -9))
         if is_speech and self.chance(mix.audience):
             layers.append((noises.noise(pool, rng, samples, noises.AUDIENCE), -30, -9))
+        if is_speech and self.chance(mix.buffeting):
+            layers.append((noises.buffeting(rng, samples), -18, 0))
         if is_speech and self.chance(mix.speech_hum):
             layers.append((hum(rng, samples), -35, -10))
         if is_speech and self.chance(mix.music_bed):
             beds = pick(rng, (BACKINGS, BEATS, mix.music_weights))
-            layers.append((self.take(pool.source(rng, beds), samples), -30, -13))
+            layers.append((self.take(pool.source(rng, beds), samples), -29, -12))
         return [at_level(x, rng.uniform(low, high)) for x, low, high in layers]
 
     def segment(self, is_speech: bool, samples: int) -> tuple[str, Audio, Audio]:

@@ -46,7 +46,6 @@ class Schedule:
     batch: int = 96
     learning_rate: float = 0.01
     weight_decay: float = 0.02
-    offset_noise: float = 0.0  # added to each standardised feature, the same through a chunk
     seed: int = 0
 
 
@@ -135,9 +134,10 @@ def _chunks(
     at = rng.integers(lengths[playing]) // CHUNK_FRAMES * CHUNK_FRAMES
     fresh = np.ones(batch, bool)
     while True:
-        chunk = Example(
-            *(np.zeros((CHUNK_FRAMES, batch, a.shape[1]), a.dtype) for a in examples[0])
-        )
+        empty: list[Any] = [
+            np.zeros((CHUNK_FRAMES, batch, a.shape[1]), a.dtype) for a in examples[0]
+        ]
+        chunk = Example(*empty)
         for column, (index, start) in enumerate(zip(playing, at, strict=True)):
             for target, source in zip(chunk, examples[index], strict=True):
                 part = source[start : start + CHUNK_FRAMES]
@@ -150,7 +150,6 @@ def _chunks(
 
 def fit(network: Network, examples: Sequence[Example], schedule: Schedule) -> None:
     """Trains in place, by truncated back-propagation through time."""
-    torch.manual_seed(schedule.seed)
     rate, steps = schedule.learning_rate, schedule.steps
     rest = [p for p in network.modules.parameters() if not any(p is m for m in network.matrices)]
     optimisers = [
@@ -164,7 +163,6 @@ def fit(network: Network, examples: Sequence[Example], schedule: Schedule) -> No
     for step in trange(steps, desc="context", unit="step", disable=None, leave=False):
         chunk, fresh = next(chunks)
         x = network.scaled(chunk.values)
-        x += schedule.offset_noise * torch.randn(x.shape[1:])
         targets, weights = (torch.from_numpy(array).float() for array in chunk[1:])
         network.modules.zero_grad()
         with network.rounded(step >= (1 - ROUNDED_SHARE) * steps):
@@ -205,6 +203,7 @@ def refit(
         examples.append(Example(feature_values(records, names), targets, weights))
     if not examples:
         raise TrainingError("there is no audio to refit the context stage on")
+    torch.manual_seed(seed)
     network = Network.from_context(base.context)
     fit(network, examples, Schedule(steps, 32, learning_rate=0.001, weight_decay=0, seed=seed))
     return dataclasses.replace(base, context=network.to_context())
