@@ -26,7 +26,7 @@ from .data import MUSIC, SPEECH, Pool, Programme, programme
 
 FRONT_END = Model(
     mmcd=Mmcd(((20, 20), (40, 40), (40, 140), (60, 240)), hop_ms=20, order=6, window_ms=260),
-    decision=Decision(hangover_ms=20, hysteresis=0, lead_frames=5, lookahead_cost=0.4),
+    decision=Decision(hangover_ms=0, hysteresis=0, lead_frames=5, lookahead_cost=0.4),
     description="SMV, MMCD and spectral-stability features, a recurrent context and an RBF SVM",
 )
 _STABILITY = ("peakiness", "stability", "recurrence", "glide", "shifted")
@@ -43,7 +43,7 @@ GAMMA = 0.1
 HEAD_SCALE = 0.7  # of the state, so that the paper's gamma is the best one
 HEAD_PROGRAMMES = 400
 SPEECH_WEIGHT = 1.1  # real talk is more varied than the training set's
-GATE_WEIGHT = 0.6
+GATE_WEIGHT = 0.5
 LOSSY_SHARE = 0.1
 GATE_BIAS = 0.0
 
@@ -63,10 +63,13 @@ def targets_and_weights(made: Programme) -> tuple[NDArray[np.float16], NDArray[n
     audible, loud = made.level_db > AUDIBLE_DB, made.level_db > PAUSE_DB
     talking = speech & (loud | binary_closing(loud, np.ones(PAUSE_FRAMES)))
     lately_db = partial(_recent_maximum, made.level_db)
-    sound_weight = np.select([audible, talking, music & (lately_db(10) > -28)], [1.2, 0.6, 0.3])
+    # Pauses are a small share of talk, so they and the speech round them weigh more.
+    sound_weight = np.select(
+        [audible & speech, audible, talking, music & (lately_db(10) > -28)], [1.8, 1.2, 0.8, 0.3]
+    )
     noise_weight = np.select(
         [sound_weight > 0, music, _recent_maximum(music, 8), _recent_maximum(speech, 40)],
-        [0, 0.35 * (lately_db(25) < -40), 0, 1.6],
+        [0, 0.35 * (lately_db(25) < -40), 0, 3.5],
         default=1,
     )
     class_weight = np.select([audible, (speech | music) & (lately_db(15) > AUDIBLE_DB)], [1, 0.15])

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -11,3 +12,12 @@ def shared():
     if not (SHARED / "corpus").is_dir():
         pytest.skip("needs the audio corpus in ../shared")
     return SHARED
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs all that any test needs, so there a skip means that a check was lost."""
+    report = yield
+    if report.skipped and os.environ.get("SMVCLASS_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"no skips are allowed: {report.longrepr[2]}"
+    return report

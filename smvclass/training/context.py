@@ -205,5 +205,5 @@ def refit(
         raise TrainingError("there is no audio to refit the context stage on")
     torch.manual_seed(seed)
     network = Network.from_context(base.context)
-    fit(network, examples, Schedule(steps, 32, learning_rate=0.001, weight_decay=0, seed=seed))
+    fit(network, examples, Schedule(steps, 32, learning_rate=0.004, weight_decay=0, seed=seed))
     return dataclasses.replace(base, context=network.to_context())
