@@ -24,15 +24,26 @@ TABLES = {
     "twiddle_q14": ("int16_t", "SPECTRUM"),
     "mel_edges": ("uint8_t", "SPECTRUM"),
     "mel_rise_q8": ("uint8_t", "SPECTRUM"),
+    "mel_weights_q8": ("int16_t", "SPECTRUM"),
     "dct_q13": ("int16_t", "CEPSTRUM"),
     "tanh_q14": ("int16_t", "CONTEXT"),
 }
 
 
-# Quarter waves, from which a core that is short of flash takes every turn and the 32 ms window.
+def mel_weights_q8() -> NDArray[np.int64]:
+    """Each triangle as a row of 32 bins from its lower edge."""
+    rows, rise_q8 = np.zeros((tables.MEL_BANDS, 32), np.int64), tables.MEL_RISE_Q8
+    for band, row in enumerate(rows):
+        low, peak, high = tables.MEL_EDGES[band : band + 3]
+        row[: high - low] = np.r_[rise_q8[low:peak], 256 - rise_q8[peak:high]]
+    return rows
+
+
+# Other forms of those tables: quarter waves for a core that is short of flash, and rows for vectors.
 DERIVED = {
     "cosine_q14": np.r_[tables.HALF_BIN_Q14[:, 0], 0],
     "hann_quarter_q14": tables.HANN_32MS_Q14[:64],
+    "mel_weights_q8": mel_weights_q8(),
 }
 
 

@@ -11,10 +11,16 @@
 #define SMV_INLINE inline
 #endif
 
-/* On a Cortex-M0 these take more flash inline than GCC reckons. */
-#if defined(SMV_THUMB1) && !defined(__clang__)
+/* Some take more flash inline than GCC reckons: SMV_LARGE ones on any Cortex-M, and SMV_SHARED ones
+ * on an M0. */
+#if (defined(SMV_DSP) || defined(SMV_THUMB1)) && !defined(__clang__)
 #pragma GCC diagnostic ignored "-Wattributes"
-#define SMV_SHARED SMV_INLINE __attribute__((noinline))
+#define SMV_LARGE SMV_INLINE __attribute__((noinline))
+#else
+#define SMV_LARGE SMV_INLINE
+#endif
+#ifdef SMV_THUMB1
+#define SMV_SHARED SMV_LARGE
 #else
 #define SMV_SHARED SMV_INLINE
 #endif
@@ -66,7 +72,9 @@ SMV_INLINE int16_t smv_saturate(int32_t x)
 #elif defined(SMV_THUMB1)
     return (int16_t)((int16_t)x == x ? x : (x >> 31) ^ INT16_MAX);
 #else
-    return (int16_t)smv_clamp(x, INT16_MIN, INT16_MAX);
+    if (SMV_RARELY((uint32_t)x + 32768 > 65535))
+        return x < 0 ? INT16_MIN : INT16_MAX;
+    return (int16_t)x;
 #endif
 }
 
@@ -125,13 +133,16 @@ SMV_INLINE SMV_ALWAYS int smv_bit_length(uint32_t x)
 #endif
 }
 
+#define SMV_LOG2_BEND_Q15 13854
+#define SMV_LOG2_TILT_Q15 5115
+
 /* x > 0. Within 0.0014: a cubic between powers of two. */
-SMV_INLINE int32_t smv_log2_q12(uint32_t x)
+SMV_LARGE int32_t smv_log2_q12(uint32_t x)
 {
     int bits = smv_bit_length(x | 1);
     int32_t fraction_q15 = (int32_t)((x << (32 - bits)) >> 16 & 0x7FFF);
     int32_t arch_q15 = (fraction_q15 * (32768 - fraction_q15)) >> 15;
-    int32_t bend_q15 = 13854 - ((fraction_q15 * 5115) >> 15);
+    int32_t bend_q15 = SMV_LOG2_BEND_Q15 - ((fraction_q15 * SMV_LOG2_TILT_Q15) >> 15);
     return (int32_t)(bits - 1) * 4096 + smv_round(fraction_q15 + ((arch_q15 * bend_q15) >> 15), 3);
 }
 

@@ -23,6 +23,7 @@ const smv_kernels SMV_TABLE = {
     .taper = SMV_KERNEL(taper),
     .fft = SMV_KERNEL(fft),
     .magnitudes = SMV_KERNEL(magnitudes),
+    .mel_bands = SMV_KERNEL(mel_bands),
 #endif
 #if SMV_HAS(SMV_STAGE_STABILITY)
     .whiten = SMV_KERNEL(whiten),

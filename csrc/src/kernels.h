@@ -12,6 +12,7 @@
 #define SMV_FINE_REACH 4   /* neighbours on each side that stand for a bin's envelope */
 #define SMV_FINE_LOW (-40) /* valleys are mostly noise, so they are clipped sooner than peaks */
 #define SMV_FINE_HIGH 100
+#define SMV_QUIETEST_MEL_Q8 (-512) /* under the rounding noise of 16-bit samples */
 #define SMV_LOG_LIMIT_Q5 1023
 #define SMV_DECAY_LIMIT_Q14 (INT32_C(17) << 14) /* 2^-17 rounds to 0 */
 #define SMV_TANH_LIMIT_Q11 8191                 /* the table ends at 4 */
@@ -83,6 +84,11 @@ typedef struct smv_kernels {
      * piecewise-linear log2 plus `offset_q5`. */
     void (*magnitudes)(int16_t *out, int16_t *log_q5, const int16_t *bins, int floor,
                        int offset_q5);
+
+    /* smv_log2_q12() of each mel triangle's sum, cut to Q8, plus `offset_q8`, and no less than
+     * SMV_QUIETEST_MEL_Q8. The magnitudes are above 0, the sums fit 31 bits, and 256 words are
+     * readable. */
+    void (*mel_bands)(int16_t *log_mel_q8, const int16_t *magnitudes, int32_t offset_q8);
 #endif
 
 #if SMV_HAS(SMV_STAGE_STABILITY)

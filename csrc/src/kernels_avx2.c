@@ -160,7 +160,10 @@ AVX2 ALWAYS void sum_rows(int32_t *out, const int16_t *x, const void *rows, ptrd
 AVX2 void avx2_dots(int32_t *out, const int16_t *x, const int16_t *rows, int stride, int count,
                     int n)
 {
-    sum_rows(out, x, rows, stride, count, n, WORD_PRODUCT);
+    if (stride == 1) /* a correlation, whose rows need one pointer */
+        sum_rows(out, x, rows, 1, count, n, WORD_PRODUCT);
+    else
+        sum_rows(out, x, rows, stride, count, n, WORD_PRODUCT);
 }
 
 AVX2 void avx2_dots8(int32_t *out, const int16_t *x, const int8_t *rows, int stride, int count,
@@ -313,6 +316,55 @@ AVX2 void avx2_magnitudes(int16_t *restrict out, int16_t *restrict log_q5, const
                                    _mm256_and_si256(low, _mm256_set1_epi16((int16_t)(32 * step))));
         }
         store(log_q5 + k, _mm256_add_epi16(log, _mm256_srli_epi16(size, 9)));
+    }
+}
+
+AVX2 vector product_q15(vector a, vector b)
+{
+    return _mm256_srli_epi32(_mm256_mullo_epi32(a, b), 15);
+}
+
+/* smv_log2_q12() in each lane, for x under 2^31. */
+AVX2 vector log2_q12(vector x)
+{
+    vector octaves_q12 = _mm256_set1_epi32(30 * 4096);
+    for (int step = 16; step > 0; step /= 2) {
+        vector low = _mm256_cmpgt_epi32(_mm256_set1_epi32(SMV_POW2(31 - step)), x);
+        vector up = _mm256_and_si256(low, _mm256_set1_epi32(step));
+        x = _mm256_sllv_epi32(x, up);
+        octaves_q12 = _mm256_sub_epi32(octaves_q12, _mm256_slli_epi32(up, 12));
+    }
+    vector fraction = _mm256_and_si256(_mm256_srli_epi32(x, 15), _mm256_set1_epi32(0x7FFF));
+    vector arch = product_q15(fraction, _mm256_sub_epi32(_mm256_set1_epi32(32768), fraction));
+    vector bend = _mm256_sub_epi32(_mm256_set1_epi32(SMV_LOG2_BEND_Q15),
+                                   product_q15(fraction, _mm256_set1_epi32(SMV_LOG2_TILT_Q15)));
+    return _mm256_add_epi32(octaves_q12,
+                            rounded(_mm256_add_epi32(fraction, product_q15(arch, bend)), 3));
+}
+
+AVX2 vector triangle(const int16_t *magnitudes, int band)
+{
+    const int16_t *first = magnitudes + smv_mel_edges[band],
+                  *weights_q8 = smv_mel_weights_q8 + 32 * band;
+    return _mm256_add_epi32(_mm256_madd_epi16(load(first), load(weights_q8)),
+                            _mm256_madd_epi16(load(first + 16), load(weights_q8 + 16)));
+}
+
+AVX2 __m128i four_bands(const int16_t *magnitudes, int band)
+{
+    return fold(lane_totals(triangle(magnitudes, band), triangle(magnitudes, band + 1),
+                            triangle(magnitudes, band + 2), triangle(magnitudes, band + 3)));
+}
+
+AVX2 void avx2_mel_bands(int16_t *log_mel_q8, const int16_t *magnitudes, int32_t offset_q8)
+{
+    for (int band = 0; band < SMV_MEL_BANDS; band += 8) {
+        vector sums = _mm256_inserti128_si256(_mm256_castsi128_si256(four_bands(magnitudes, band)),
+                                              four_bands(magnitudes, band + 4), 1);
+        vector log_q8 =
+            _mm256_add_epi32(_mm256_srai_epi32(log2_q12(sums), 4), _mm256_set1_epi32(offset_q8));
+        store_narrow(log_mel_q8 + band,
+                     _mm256_max_epi32(log_q8, _mm256_set1_epi32(SMV_QUIETEST_MEL_Q8)));
     }
 }
 

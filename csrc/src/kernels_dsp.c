@@ -444,6 +444,7 @@ KERNEL void dsp_tanh(int16_t *out_q14, const int32_t *x_q11, int n)
     } while (x_q11 != end);
 }
 
+#define dsp_mel_bands portable_mel_bands
 #define dsp_clear compact_clear
 #define dsp_hann portable_hann
 

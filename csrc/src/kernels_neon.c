@@ -10,6 +10,7 @@
 
 #define neon_copy portable_copy
 #define neon_hann portable_hann
+#define neon_mel_bands portable_mel_bands
 #define neon_clear portable_clear
 
 NEON int neon_peak_bits(const int16_t *x, int n)

@@ -217,6 +217,29 @@ static inline void portable_magnitudes(int16_t *restrict out, int16_t *restrict 
     }
 }
 
+/* Between two band centres, each bin rises into one triangle and falls out of the other. */
+static inline void portable_mel_bands(int16_t *log_mel_q8, const int16_t *magnitudes,
+                                      int32_t offset_q8)
+{
+    const uint8_t *edge = smv_mel_edges;
+    int32_t rising_q8 = 0;
+    int band = -1;
+    do {
+        const int16_t *next = magnitudes + edge[0], *end = magnitudes + edge[1];
+        const uint8_t *rise_q8 = smv_mel_rise_q8 + *edge++;
+        int32_t total = 0, band_q8 = rising_q8;
+        rising_q8 = 0;
+        do {
+            total += *next;
+            rising_q8 += (int32_t)*next * *rise_q8++;
+        } while (++next != end);
+        if (band >= 0) {
+            int32_t log_q12 = smv_log2_q12((uint32_t)(band_q8 + total * 256 - rising_q8));
+            *log_mel_q8++ = (int16_t)smv_max((log_q12 >> 4) + offset_q8, SMV_QUIETEST_MEL_Q8);
+        }
+    } while (++band < SMV_MEL_BANDS);
+}
+
 #endif
 
 static inline int16_t portable_clamp(int16_t x, int16_t low, int16_t high)

@@ -178,6 +178,7 @@ static __attribute__((unused)) void thumb1_whiten(int16_t *fine_q5, const int16_
     }
 }
 
+#define thumb1_mel_bands portable_mel_bands
 #define thumb1_clear compact_clear
 #define thumb1_peak_bits portable_peak_bits
 #define thumb1_scale portable_scale

@@ -4,31 +4,6 @@
 
 #if SMV_HAS(SMV_STAGE_SPECTRUM)
 
-#define QUIETEST_MEL_Q8 (-512) /* under the rounding noise of 16-bit samples */
-
-/* Between two band centres, each bin rises into one triangle and falls out of the other. */
-static SMV_OWN_FRAME void sum_mel_bands(int16_t *log_mel_q8, const int16_t *magnitudes,
-                                        int exponent)
-{
-    const uint8_t *edge = smv_mel_edges;
-    int32_t rising_q8 = 0, offset_q8 = (int32_t)(exponent - 8) * 256;
-    int band = -1;
-    do {
-        const int16_t *next = magnitudes + edge[0], *end = magnitudes + edge[1];
-        const uint8_t *rise_q8 = smv_mel_rise_q8 + *edge++;
-        int32_t total = 0, band_q8 = rising_q8;
-        rising_q8 = 0;
-        do {
-            total += *next;
-            rising_q8 += (int32_t)*next * *rise_q8++;
-        } while (++next != end);
-        if (band >= 0) {
-            int32_t log_q12 = smv_log2_q12((uint32_t)(band_q8 + total * 256 - rising_q8));
-            *log_mel_q8++ = (int16_t)smv_max((log_q12 >> 4) + offset_q8, QUIETEST_MEL_Q8);
-        }
-    } while (++band < SMV_MEL_BANDS);
-}
-
 /* `samples` are the 256 that the window covers; one before them is read too. With no
  * `window_q14` it is the 32 ms one. */
 static void analyse(const smv_kernels *kernels, const int16_t *samples, int peak_bits,
@@ -52,7 +27,7 @@ static void analyse(const smv_kernels *kernels, const int16_t *samples, int peak
     int floor = (int)(total >> (fft_shift + 11)) + 1;
     int exponent = taper_shift + fft_shift - 14;
     kernels->magnitudes(scratch, log_spectrum_q5, bins, floor, exponent * 32);
-    sum_mel_bands(log_mel_q8, scratch, exponent);
+    kernels->mel_bands(log_mel_q8, scratch, (int32_t)(exponent - 8) * 256);
 }
 
 void smv_spectrum(smv_state *state, smv_frame *frame, int peak_bits)

@@ -17,6 +17,7 @@ extern const int16_t smv_cosine_q14[129];
 extern const int16_t smv_twiddle_q14[128];
 extern const uint8_t smv_mel_edges[26];
 extern const uint8_t smv_mel_rise_q8[119];
+extern const int16_t smv_mel_weights_q8[768];
 extern const int16_t smv_dct_q13[SMV_BUILT_CEPSTRAL_ORDER * SMV_MEL_BANDS];
 extern const int16_t smv_tanh_q14[65];
 
