@@ -39,7 +39,7 @@ def mel_weights_q8() -> NDArray[np.int64]:
     return rows
 
 
-# Other forms of those tables: quarter waves for a core that is short of flash, and rows for vectors.
+# Other forms of those tables: quarter waves to save flash, and whole rows for vector kernels.
 DERIVED = {
     "cosine_q14": np.r_[tables.HALF_BIN_Q14[:, 0], 0],
     "hann_quarter_q14": tables.HANN_32MS_Q14[:64],
