@@ -22,8 +22,11 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), required=True)
 @click.option("--folds", type=click.IntRange(min=3), default=10, show_default=True)
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
+@click.option("--balanced", is_flag=True, help="Fit and tune for equal classes, and not for Pe.")
 @options.jobs
-def main(speech: Path, music: Path, out: Path, folds: int, seed: int, jobs: int | None) -> None:
+def main(
+    speech: Path, music: Path, out: Path, folds: int, seed: int, balanced: bool, jobs: int | None
+) -> None:
     """Repeat both papers' experiments, and write results.md and the plots.
 
     The folders within MUSIC are its genres: the paper's five if they are there, and else each
@@ -33,7 +36,10 @@ def main(speech: Path, music: Path, out: Path, folds: int, seed: int, jobs: int 
     try:
         items = corpus.load(speech, music, folds, seed)
         out.mkdir(parents=True, exist_ok=True)
-        blocks = [*svm_paper(items, out, folds, seed, jobs), *mmcd_paper(items, out, folds)]
+        blocks = [
+            *svm_paper(items, out, folds, seed, balanced, jobs),
+            *mmcd_paper(items, out, folds),
+        ]
     except Error as error:
         raise click.ClickException(str(error)) from None
     (out / "results.md").write_text("\n".join(blocks), encoding="utf-8")
@@ -41,7 +47,7 @@ def main(speech: Path, music: Path, out: Path, folds: int, seed: int, jobs: int 
 
 
 def svm_paper(
-    items: list[corpus.Item], out: Path, folds: int, seed: int, jobs: int | None
+    items: list[corpus.Item], out: Path, folds: int, seed: int, balanced: bool, jobs: int | None
 ) -> list[str]:
     kinds = sorted({item.kind for item in corpus.select(items, Label.MUSIC)})
     genres = [k for k in kinds if corpus.in_every_fold(corpus.select(items, Label.MUSIC, k), folds)]
@@ -49,7 +55,7 @@ def svm_paper(
         raise click.ClickException(f"no genre has {folds} recordings: use fewer folds")
     if set(GENRES) <= set(genres):
         genres = list(GENRES)
-    work = partial(svm.run_fold, items, genres, folds, seed)
+    work = partial(svm.run_fold, items, genres, folds, seed, balanced)
     with closing(batch.run(work, range(folds), jobs=jobs)) as outcomes:
         results = [outcome.result() for outcome in options.progress(outcomes, folds, "fold")]
     (out / "svm-folds.json").write_text(json.dumps(results))

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from .mmcd import PAPER, Windows
 from .svm import RUNS, STEPS
-from .tables import HEAD_NAMES, Folds
+from .tables import HEAD_NAMES, Folds, over_folds
 
 COLOURS = {"speech": "#0072b2", "music": "#d55e00", "total": "#333333"}
 PAPER_AFTER_TWO = {"speech": 59, "music": 93}
@@ -26,7 +26,7 @@ def panels(count: int, **sharing: Any) -> tuple[Figure, Any]:
 
 
 def band(axes: Any, x: Any, folds: Any, name: str) -> None:
-    mean, deviation = np.mean(folds, axis=0), np.std(folds, axis=0, ddof=1)
+    mean, deviation = over_folds(folds)
     axes.plot(x, mean, ".-", color=COLOURS[name], label=name)
     top = np.minimum(mean + deviation, 100)
     axes.fill_between(x, mean - deviation, top, color=COLOURS[name], alpha=0.12, linewidth=0)

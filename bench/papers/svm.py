@@ -78,7 +78,8 @@ def run_predictions(model: Model, tests: list[Analysed]) -> dict[str, list[float
     for label in CLASSES:
         seen = np.cumsum(np.r_[0, given == label])
         follow = [truth[run:][seen[run:-1] - seen[: -run - 1] == run] for run in RUNS]
-        curves[str(label)] = [100 * np.mean(true[true > 0] == label) for true in follow]
+        right = [true[true > 0] == label for true in follow]
+        curves[str(label)] = [100 * hits.mean() if len(hits) else np.nan for hits in right]
     return curves
 
 
@@ -110,7 +111,7 @@ def sweep(model: Model, programme: Analysed, direction: int, run: int) -> dict[s
 
 
 def run_fold(
-    items: list[Item], genres: list[str], folds: int, seed: int, fold: int
+    items: list[Item], genres: list[str], folds: int, seed: int, balanced: bool, fold: int
 ) -> dict[str, Any]:
     speech = select(items, Label.SPEECH)
     mixed = speech + select(items, Label.MUSIC, *genres)
@@ -120,7 +121,7 @@ def run_fold(
         if other != fold
     ]
     raw = Model().replace(hangover_ms=0, hysteresis=0)
-    baseline = fit_continuity([programme for part in training for programme in part], raw)
+    baseline = fit_continuity([programme for part in training for programme in part], raw, balanced)
     analysed = [[analyse(p, baseline, SMV_FEATURES) for p in part] for part in training]
 
     sets = {genre: (speech + select(items, Label.MUSIC, genre), LONG) for genre in genres}
@@ -133,7 +134,9 @@ def run_fold(
     result = {"branches": {str(label): rule_branches(everything, label) for label in CLASSES}}
     for head, settings in HEADS.items():
         search = {"C": (0.1, 1, 10), "scale": (0.5, 1, 2), "gamma": GAMMA, "adapt": True}
-        recipe = Recipe.make("smv", head, base=baseline, seed=seed, **search, **settings)
+        recipe = Recipe.make(
+            "smv", head, base=baseline, seed=seed, balanced=balanced, **search, **settings
+        )
         fitted = fit(analysed, recipe)
         svm, adaptation = fitted.head.model, fitted.model.head.adaptation
 

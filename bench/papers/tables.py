@@ -14,10 +14,17 @@ Folds = list[dict[str, Any]]
 HEAD_NAMES = {"svc": "full SVC", "budget": "budgeted SVM"}
 
 
+def over_folds(values: Any) -> tuple[Any, Any]:
+    """The mean and deviation along the first axis, of the folds that have the figure."""
+    known = np.ma.masked_invalid(np.array(values, float))
+    return np.ma.filled(known.mean(axis=0), np.nan), np.ma.filled(known.std(axis=0, ddof=1), np.nan)
+
+
 def spread(values: Any, digits: int = 1) -> Any:
-    """Over the first axis."""
-    cell = np.vectorize(lambda mean, deviation: f"{mean:.{digits}f} ± {deviation:.{digits}f}")
-    return cell(np.mean(values, axis=0), np.std(values, axis=0, ddof=1)).tolist()
+    def cell(mean: float, deviation: float) -> str:
+        return "-" if np.isnan(deviation) else f"{mean:.{digits}f} ± {deviation:.{digits}f}"
+
+    return np.vectorize(cell)(*over_folds(values)).tolist()
 
 
 def table(title: str, headings: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
@@ -42,7 +49,7 @@ def svm_tables(folds: Folds) -> Iterator[str]:
 
 
 def _head_tables(folds: Folds) -> Iterator[str]:
-    rows = [[key, tally(f"{f['chosen'][key]:.3g}" for f in folds)] for key in folds[0]["chosen"]]
+    rows = [[key, tally(f"{f['chosen'][key]:.4g}" for f in folds)] for key in folds[0]["chosen"]]
     yield table("Settings chosen", ["setting", "value (folds)"], rows)
 
     flips = spread([fold["flips"] for fold in folds])

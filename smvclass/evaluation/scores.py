@@ -55,6 +55,11 @@ class Scores:
         speech, music = map(self.pd, CLASSES)
         return None if speech is None or music is None else 1 - (speech + music) / 2
 
+    def loss(self, balanced: bool) -> float:
+        """The balanced error or Pe, to rank settings by: the worst there is if it has no frames."""
+        error = self.balanced_error if balanced else self.pe
+        return 1.0 if error is None else error
+
     def delay_ms(self, label: Label) -> float | None:
         """The median time from the start of a stretch to ten right labels in a row."""
         return float(np.median(self.delays_ms[label])) if self.delays_ms[label] else None

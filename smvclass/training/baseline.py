@@ -19,7 +19,7 @@ _RISES = (1, 2, 3, 4, 6, 8, 12, 16)
 _FALL_RATIOS = (1, 2, 3, 4, 6, 8, 12, 16, 24)
 
 
-def fit_continuity(programmes: Sequence[Programme], base: Model) -> Model:
+def fit_continuity(programmes: Sequence[Programme], base: Model, balanced: bool = True) -> Model:
     """The published rule on `base`'s front end, with the constants of c_M that suit it best."""
 
     def model(width_db: float, rise: int, ratio: int) -> Model:
@@ -33,7 +33,7 @@ def fit_continuity(programmes: Sequence[Programme], base: Model) -> Model:
             score(p.truth, api.classify(p.pcm, RATE_HZ, candidate).labels, p.scored)
             for p in programmes
         )
-        return scores.balanced_error or 0.0
+        return scores.loss(balanced)
 
     # A wider band needs a steeper fall, so the two move together first.
     both = [{"width_db": w, "ratio": r} for w, r in zip(_WIDTHS_DB, _FALL_RATIOS, strict=False)]

@@ -35,7 +35,7 @@ class Analysed(NamedTuple):
 
 
 class Rows(NamedTuple):
-    """Frames to fit on, as many of each class."""
+    """Frames to fit on."""
 
     X: Floats
     y: NDArray[np.uint8]
@@ -83,8 +83,9 @@ def sample_rows(programmes: Sequence[Analysed], recipe: Recipe) -> Rows:
             raise TrainingError(
                 f"too little {label}: the base model takes nearly all of it for silence or noise"
             )
-    count = min(recipe.max_frames // 2, *map(len, frames))
-    picked = np.sort(np.concatenate([rng.choice(found, count, False) for found in frames]))
+    pools = frames if recipe.balanced else [np.concatenate(frames)]
+    count = min(recipe.max_frames // len(pools), *map(len, pools))
+    picked = np.sort(np.concatenate([rng.choice(pool, count, False) for pool in pools]))
     starts = np.cumsum([0, *(len(p.truth) for p in programmes)])
     shares = np.split(picked, np.searchsorted(picked, starts[1:-1]))
     tables = [

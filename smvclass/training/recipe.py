@@ -42,6 +42,7 @@ class Recipe:
     components: int
     choices: tuple[Choice, ...]
     adapt: bool
+    balanced: bool  # the classes count equally, and not by their shares of the programmes
     max_frames: int
     seed: int
 
@@ -64,6 +65,7 @@ class Recipe:
         scale: float | Sequence[float] | None = None,
         search: bool = False,
         adapt: bool | None = None,
+        balanced: bool = True,
         max_frames: int | None = None,
         seed: int = 0,
     ) -> Recipe:
@@ -114,6 +116,7 @@ class Recipe:
             whole("components", components, 2, 1, MAX_COMPONENTS),
             tuple(Choice(*values) for values in grid),
             adapt,
+            balanced,
             whole("max_frames", max_frames, DEFAULT_FRAMES[head], 200, 10**9),
             whole("seed", seed, 0, 0, 2**32 - 1),
         )

@@ -42,9 +42,9 @@ def without(folds: Sequence[Fold], index: int) -> list[Fold]:
     return [*folds[:index], *folds[index + 1 :]]
 
 
-def validation_error(held_out: HeldOut, lookahead_ms: int = 0) -> float:
+def validation_error(held_out: HeldOut, lookahead_ms: int = 0, balanced: bool = True) -> float:
     scores = Scores.total(score_model(model, fold, lookahead_ms) for model, fold in held_out)
-    return 1.0 if scores.balanced_error is None else scores.balanced_error
+    return scores.loss(balanced)
 
 
 def fit(folds: Sequence[Fold], recipe: Recipe, progress: Progress = no_progress) -> Fitted:
@@ -61,14 +61,17 @@ def fit(folds: Sequence[Fold], recipe: Recipe, progress: Progress = no_progress)
             choice: [(fit_head(rows, recipe, choice).model, fold) for rows, fold in splits]
             for choice in progress(recipe.choices, len(recipe.choices), "setting", "searching")
         }
-        trials = {choice: validation_error(pairs) for choice, pairs in models.items()}
+        trials = {
+            choice: validation_error(pairs, 0, recipe.balanced) for choice, pairs in models.items()
+        }
         choice = min(trials, key=trials.__getitem__)
         held_out = models[choice]
     rows = sample_rows(joined(folds), recipe)
     head = fit_head(rows, recipe, choice)
     model = head.model
     if recipe.adapt:
-        model = model.replace(adaptation=choose_adaptation(held_out, choice.gamma, progress))
+        adaptation = choose_adaptation(held_out, choice.gamma, recipe.balanced, progress)
+        model = model.replace(adaptation=adaptation)
     return Fitted(head, model, choice, trials, held_out, head.quantisation(rows))
 
 
@@ -91,7 +94,7 @@ def descend(
 
 
 def choose_adaptation(
-    held_out: HeldOut, gamma: float, progress: Progress = no_progress
+    held_out: HeldOut, gamma: float, balanced: bool = True, progress: Progress = no_progress
 ) -> Adaptation:
     """The run length and the two steps, in either direction, with the least validation error.
 
@@ -100,7 +103,8 @@ def choose_adaptation(
     """
 
     def error(**settings: Any) -> float:
-        return validation_error([(model.replace(**settings), fold) for model, fold in held_out])
+        adapted = [(model.replace(**settings), fold) for model, fold in held_out]
+        return validation_error(adapted, 0, balanced)
 
     steps = [share * gamma for share in STEP_SHARES]
     opposite = [
