@@ -6,6 +6,7 @@
 #define COARSE_WINDOW 40
 #define COARSE_LONGEST 36
 #define COARSE_LAGS 32
+#define FIRST_TILT 96
 #define FINE_LAGS 8
 
 /* The best lag at 2 kHz. Row i of the sums is lag COARSE_LONGEST - i. */
@@ -17,17 +18,16 @@ static int coarse_lag(const smv_kernels *kernels, const int16_t *padded)
     const int16_t *newest = coarse + COARSE_SAMPLES - COARSE_WINDOW;
     kernels->dots(sums, newest, newest - COARSE_LONGEST, 1, COARSE_LAGS + 1, COARSE_WINDOW);
 
-    /* The row rides in the low bits, so that the search is one maximum. */
-    int32_t best = 96;
+    /* The tilt prefers a period to its multiples. Its low five bits are the row, which so rides in
+     * those of each score, and the search is one maximum. */
+    int32_t best = FIRST_TILT, tilt = FIRST_TILT + 1;
     const int32_t *sum = sums;
-    /* The tilt prefers a period to its multiples. Its low bits are the row. */
-    int32_t tilt = 96 + 1;
     do {
         /* A true peak between two samples is higher than either. */
         int32_t peak = (sum[1] + (smv_abs(sum[0] - sum[2]) >> 3)) >> 10;
         best = smv_max(best, (peak * 32 + 1) * tilt);
         sum++;
-    } while (++tilt < 96 + COARSE_LAGS);
+    } while (++tilt < FIRST_TILT + COARSE_LAGS);
     return COARSE_LONGEST - (int)(best & 31);
 }
 
