@@ -1,5 +1,7 @@
 import os
 import signal
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -95,3 +97,18 @@ def test_a_thousand_streams_on_threads_share_one_model():
         together = list(pool.map(partial(call, wait=all_open.wait), range(streams)))
     for index, frames in enumerate(together):
         assert_same_frames(frames, call(index))
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_worker_can_free_its_parents_resampler():
+    program = """if True:
+        import gc, os, signal, numpy, smvclass
+        gc.disable()
+        smvclass.classify(numpy.zeros(9000, "int16"), 44100)
+        if os.fork() == 0:
+            signal.alarm(10)
+            gc.collect()
+            os._exit(0)
+        raise SystemExit(os.wait()[1])
+    """
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0

@@ -18,7 +18,8 @@ class Resampler:
 
     def __init__(self, rate: int) -> None:
         self._rate = rate
-        self._resampler = av.AudioResampler("flt", "mono", RATE_HZ)
+        # A filter graph's own threads do nothing here, and hang a forked child that frees them.
+        self._resampler = av.AudioResampler("flt", "mono", RATE_HZ, threads=1)
         self._taken = 0
         self._given = 0
 
