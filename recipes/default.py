@@ -26,7 +26,7 @@ from .data import MUSIC, SPEECH, Pool, Programme, programme
 
 FRONT_END = Model(
     mmcd=Mmcd(((20, 20), (40, 40), (40, 140), (60, 240)), hop_ms=20, order=6, window_ms=260),
-    decision=Decision(hangover_ms=0, hysteresis=0, lead_frames=5, lookahead_cost=0.4),
+    decision=Decision(hangover_ms=20, hysteresis=0, lead_frames=2, lookahead_cost=0.25),
     description="SMV, MMCD and spectral-stability features, a recurrent context and an RBF SVM",
 )
 _STABILITY = ("peakiness", "stability", "recurrence", "glide", "shifted")
@@ -45,7 +45,6 @@ HEAD_PROGRAMMES = 400
 SPEECH_WEIGHT = 1.1  # real talk is more varied than the training set's
 GATE_WEIGHT = 0.5
 LOSSY_SHARE = 0.1
-GATE_BIAS = 0.0
 
 AUDIBLE_DB = -20  # against the segment's 95th percentile
 PAUSE_DB, PAUSE_FRAMES = -30, 10
@@ -99,7 +98,7 @@ def with_svm_head(model: Model, pool: Pool, seeds: range) -> Model:
         chosen = np.flatnonzero(made.level_db > AUDIBLE_DB)[::3]
         rows.append(smvclass.features(made.pcm, 8000, model, names=names).matrix(names)[chosen])
         speech.append(made.label[chosen] == SPEECH)
-    svm = BudgetSVC(VECTORS, C=10, gamma=GAMMA, class_weight={False: 1, True: SPEECH_WEIGHT})
+    svm = BudgetSVC(VECTORS, C=10, gamma=GAMMA)
     svm.fit(np.concatenate(rows) * HEAD_SCALE, np.concatenate(speech))
     vectors, scales = svm.support_vectors_ / HEAD_SCALE, np.full(HEAD_UNITS, HEAD_SCALE)
     head = quantise_svm(names, vectors, scales, svm.dual_coef_[0], svm.intercept_[0], GAMMA)
@@ -128,7 +127,7 @@ def main(folder: Path, out: Path, hours: int, steps: int, split: str, seed: int)
     network = context.Network(inputs, HIDDEN, UNITS, HEAD_UNITS)
     context.fit(network, examples, context.Schedule(steps, seed=seed))
 
-    model = replace(FRONT_END, context=network.to_context(GATE_BIAS))
+    model = replace(FRONT_END, context=network.to_context())
     unseen = range(seeds.stop, seeds.stop + min(HEAD_PROGRAMMES, len(seeds)))
     with_svm_head(model, _pool(folder, split), unseen).save(out)
 

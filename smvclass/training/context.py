@@ -89,12 +89,11 @@ class Network:
         network.head.weight.data[:] = 0
         return network
 
-    def to_context(self, gate_bias: float = 0.0) -> Context:
-        """`gate_bias` above zero calls more of the doubtful frames sound."""
+    def to_context(self) -> Context:
         new, old = self.gru.bias_ih_l0.data.clone(), self.gru.bias_hh_l0.data
         gates = 2 * self.gru.hidden_size
         new[:gates] += old[:gates]
-        biases = [self.dense.bias.data, new, old[gates:], self.gate.bias.data + gate_bias]
+        biases = [self.dense.bias.data, new, old[gates:], self.gate.bias.data]
         dense, new_weights, recurrent, gate = (
             quantise_matrix(weights.data.numpy()) for weights in (*self.matrices, self.gate.weight)
         )
