@@ -22,6 +22,7 @@ HOLD, PERSON = "hold music started", "a person returned"
 # longer to declare, since to miss a person costs more than to listen to some music.
 FRAMES_TO_LEAVE = {PERSON: 100, HOLD: 40}
 NEARLY_ALL = 0.9
+FORGET_FRAMES = 70  # of silence, after which earlier sound has no say
 
 
 class Event(NamedTuple):
@@ -60,6 +61,8 @@ class HoldDetector:
     def _vote(self, frame: int, label: int) -> Event | None:
         if label == Label.SILENCE:
             return None
+        if self._heard and frame - self._heard[-1][0] > FORGET_FRAMES:
+            self._heard.clear()
         self._heard.append((frame, label))
         state, sound = (HOLD, Label.MUSIC) if self._state == PERSON else (PERSON, Label.SPEECH)
         agreeing = [when for when, heard in self._heard if heard == sound]

@@ -18,6 +18,6 @@ def shared():
 def pytest_runtest_makereport():
     """CI installs all that any test needs, so there a skip means that a check was lost."""
     report = yield
-    if report.skipped and os.environ.get("SMVCLASS_NO_SKIPS"):
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("SMVCLASS_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"no skips are allowed: {report.longrepr[2]}"
     return report
