@@ -57,7 +57,7 @@ def segment(
     """The recording as labelled stretches with no gaps, in seconds.
 
     It takes `classify`'s options, but looks ahead, and a pause under `min_pause_ms` counts as part
-    of the sound before it. Its memory does not grow with the recording's length.
+    of the sound before it. A blip is no segment. It keeps the segments, and not the frames.
     """
     core = Core.with_options(Model.load(model), lookahead_ms, gamma, bias)
     timeline, samples = Timeline(min_pause_ms), 0

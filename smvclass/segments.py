@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 
 import numpy as np
 
 from .errors import ArgumentError
 from .types import FRAME_MS, FRAMES_PER_SECOND, Frames, Label, Segment
+
+MIN_SOUND_FRAMES = 7  # less than this is a click, or the model's first guess, and not a word
 
 
 @dataclass(slots=True)
@@ -18,6 +20,27 @@ class _Run:
     end: int
     scored_frames: int
     score_sum: float
+
+
+def _extend(runs: list[_Run], run: _Run) -> None:
+    if runs and runs[-1].label == run.label:
+        runs[-1].end = run.end
+        runs[-1].scored_frames += run.scored_frames
+        runs[-1].score_sum += run.score_sum
+    else:
+        runs.append(run)
+
+
+def _without_blips(runs: list[_Run]) -> list[_Run]:
+    """A blip joins a sound that it touches, or else the silence round it."""
+    kept: list[_Run] = []
+    for index, run in enumerate(runs):
+        label = run.label
+        if label != Label.SILENCE and run.scored_frames < MIN_SOUND_FRAMES:
+            neighbours = [other.label for other in (*kept[-1:], *runs[index + 1 : index + 2])]
+            label = next(filter(None, neighbours), Label.SILENCE) if neighbours else label
+        _extend(kept, replace(run, label=label))
+    return kept
 
 
 class Timeline:
@@ -44,12 +67,7 @@ class Timeline:
         if run.label != Label.SILENCE and len(runs) > 1 and self._is_short_pause(runs[-1]):
             runs.pop()
             runs[-1].end = run.start
-        if runs and runs[-1].label == run.label:
-            runs[-1].end = run.end
-            runs[-1].scored_frames += run.scored_frames
-            runs[-1].score_sum += run.score_sum
-        else:
-            runs.append(run)
+        _extend(runs, run)
 
     def _is_short_pause(self, run: _Run) -> bool:
         return run.label == Label.SILENCE and run.end - run.start < self._min_pause_frames
@@ -63,5 +81,5 @@ class Timeline:
                 Label(run.label),
                 run.score_sum / run.scored_frames,
             )
-            for run in self._runs
+            for run in _without_blips(self._runs)
         ]

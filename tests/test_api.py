@@ -203,19 +203,27 @@ def test_segments_cover_the_recording():
     assert sounds == [("speech", True), ("music", False), ("speech", True)]
 
 
-@pytest.mark.parametrize("block", [1, 4, 99])
-def test_short_pauses_join_the_sound_before_them(block):
-    labels = np.array([".sm".index(c) for c in "..sss..ss..mm...mm."], np.uint8)
-    timeline = Timeline(min_pause_ms=60)
+def timeline_of(tenths, block=99):
+    """One character for each 100 ms, in and out; the scores are 9, 1 and -2 by label."""
+    labels = np.repeat([".sm".index(c) for c in tenths], 5).astype(np.uint8)
+    timeline = Timeline(min_pause_ms=300)
     for start in range(0, len(labels), block):
         part = labels[start : start + block]
         timeline.add(Frames(part, np.choose(part, [9.0, 1, -2]), part > 0, start))
-    found = [(round(s.start * 50), str(s.label)[:2], s.score) for s in timeline.segments(0.38)]
-    assert found == [
-        (0, "si", 9),
-        (2, "sp", 1),
-        (11, "mu", -2),
-        (13, "si", 9),
-        (16, "mu", -2),
-        (18, "si", 9),
-    ]
+    segments = timeline.segments(len(tenths) / 10)
+    text = "".join(".sm"[s.label] * round(10 * (s.end - s.start)) for s in segments)
+    return text, [s.score for s in segments]
+
+
+@pytest.mark.parametrize("block", [1, 4, 99])
+def test_short_pauses_join_the_sound_before_them(block):
+    found = timeline_of("..sss..ss..mm...mm.", block)
+    assert found == ("..sssssssssmm...mm.", [9, 1, -2, 9, -2, 9])
+
+
+@pytest.mark.parametrize(
+    ("heard", "shown"),
+    [("....m....", "........."), ("mssss", "sssss"), ("mmms...", "mmmm..."), ("s", "s")],
+)
+def test_blips_are_no_segments(heard, shown):
+    assert timeline_of(heard)[0] == shown
