@@ -26,7 +26,7 @@ from .data import MUSIC, SPEECH, Pool, Programme, programme
 
 FRONT_END = Model(
     mmcd=Mmcd(((20, 20), (40, 40), (40, 140), (60, 240)), hop_ms=20, order=6, window_ms=260),
-    decision=Decision(hangover_ms=20, hysteresis=0, lead_frames=2, lookahead_cost=0.25),
+    decision=Decision(hangover_ms=20, hysteresis=0, lead_frames=2, lookahead_cost=0.4),
     description="SMV, MMCD and spectral-stability features, a recurrent context and an RBF SVM",
 )
 _STABILITY = ("peakiness", "stability", "recurrence", "glide", "shifted")
@@ -71,10 +71,15 @@ def targets_and_weights(made: Programme) -> tuple[NDArray[np.float16], NDArray[n
         [0, 0.35 * (lately_db(25) < -40), 0, 3.5],
         default=1,
     )
-    class_weight = np.select([audible, (speech | music) & (lately_db(15) > AUDIBLE_DB)], [1, 0.15])
-    weights = class_weight * np.where(speech, SPEECH_WEIGHT, 1), sound_weight + noise_weight
+    # A label outlasts its sound by a few frames, and must not change class in them.
+    gap = ~(speech | music)
+    is_speech = speech | (gap & _recent_maximum(speech, 6))
+    class_weight = np.select(
+        [audible, lately_db(6) > AUDIBLE_DB, ~gap & (lately_db(15) > AUDIBLE_DB)], [1, 0.4, 0.15]
+    )
+    weights = class_weight * np.where(is_speech, SPEECH_WEIGHT, 1), sound_weight + noise_weight
     return (
-        np.column_stack([speech, sound_weight > 0]).astype(np.float16),
+        np.column_stack([is_speech, sound_weight > 0]).astype(np.float16),
         (np.column_stack(weights) * [1, GATE_WEIGHT]).astype(np.float16),
     )
 
@@ -109,7 +114,7 @@ def with_svm_head(model: Model, pool: Pool, seeds: range) -> Model:
 @click.argument("folder", metavar="CACHE", type=click.Path(exists=True, path_type=Path))
 @click.argument("out", type=click.Path(path_type=Path))
 @click.option("--hours", default=140, help="Of programmes to train on; each takes 27 MB.")
-@click.option("--steps", default=20_000)
+@click.option("--steps", default=17_000)
 @click.option("--split", default="all", help="`train` leaves the validation recordings out.")
 @click.option("--seed", default=0)
 def main(folder: Path, out: Path, hours: int, steps: int, split: str, seed: int) -> None:

@@ -14,9 +14,9 @@ MUSIC_WEIGHTS = {
     "classical": 1, "digabi": 2, "gcompris": 2.5, "holizna": 3, "pdx": 0.5, "pjs-song": 2.5,
     "vocadito": 0.6, "woodward": 2, "hold": 2.5, "hyperrogue": 2.5, "singularity": 2,
     "drascula": 6, "wesnoth": 5, "nexuiz": 4, "fretsonfire": 3.5,
-    "midi": 18, "midi-beat": 3, "vocoded-song": 3, "rap": 8, "sung-over": 11,
+    "midi": 18, "midi-beat": 3, "vocoded-song": 3, "rap": 8, "sung-over": 15,
 }  # fmt: skip
-GAP_WEIGHTS = {"gap": 66, "loud-noise": 15, "hum": 4, "tones": 11, "idle": 4}
+GAP_WEIGHTS = {"gap": 66, "loud-noise": 15, "hum": 10, "tones": 11, "idle": 4}
 SOURCES = (*GAP_WEIGHTS, *SPEECH_WEIGHTS, *MUSIC_WEIGHTS)
 
 Range = tuple[float, float]
@@ -36,6 +36,7 @@ class Mix:
     gap: float = 0.5  # at a join
     class_change: float = 0.85  # at a join with no gap
     long_segment: float = 0.03
+    long_gap: float = 0.08
     level_dbfs: Range = (-55, -8)
 
     # Each segment of either class

@@ -85,7 +85,12 @@ def clicks(pool: Pool, rng: Rng, samples: int) -> Audio:
 
 
 def mains(pool: Pool, rng: Rng, samples: int) -> Audio:
-    return at_level(hum(rng, samples)) + at_level(coloured(pool, rng, samples), rng.uniform(-30, 0))
+    hiss = (
+        coloured(pool, rng, samples)
+        if rng.random() < 0.5
+        else rng.standard_normal(samples, np.float32)
+    )
+    return at_level(hum(rng, samples)) + at_level(hiss, rng.uniform(-45, 0))
 
 
 def whines(rng: Rng, samples: int) -> Audio:
@@ -160,7 +165,7 @@ MAKERS = {
 }  # fmt: skip
 ANY_NOISE = {
     "altered": 30, "coloured": 8, "fan": 5, "engine": 5, "crowd": 8, "applause": 2,
-    "clicks": 4, "mains": 3, "machine": 28, "room": 12,
+    "clicks": 4, "mains": 8, "machine": 28, "room": 12,
 }  # fmt: skip
 ROOM_TONE = {
     "altered": 30,

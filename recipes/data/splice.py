@@ -16,7 +16,7 @@ from .segments import Studio
 SILENCE, SPEECH, MUSIC = range(3)
 FRAMES_A_SECOND = RATE // FRAME
 NO_FOREGROUND_DB = -120
-LONG_SEGMENT_S = (14, 35)
+LONG_SEGMENT_S, LONG_GAP_S = (14, 35), (8, 30)
 LEVEL_SPREAD_DB = 4
 DEFAULT_MIX = Mix()
 
@@ -37,7 +37,8 @@ def layout(rng: Rng, mix: Mix, frames: int) -> Iterator[tuple[int, int, int]]:
     label, start = int(rng.integers(3)), 0
     while start < frames:
         if label == SILENCE:
-            span_s, following = mix.gap_s, pick(rng, (SPEECH, MUSIC))
+            span_s = LONG_GAP_S if rng.random() < mix.long_gap else mix.gap_s
+            following = pick(rng, (SPEECH, MUSIC))
         else:
             span_s = LONG_SEGMENT_S if rng.random() < mix.long_segment else mix.segment_s
             following = SPEECH + MUSIC - label if rng.random() < mix.class_change else label
@@ -55,7 +56,7 @@ def gap_sound(studio: Studio, source: str, samples: int) -> Audio:
     if source == "loud-noise":
         return noises.noise(studio.pool, rng, samples, noises.ANY_NOISE) * gain(rng.uniform(-18, 3))
     if source == "hum":
-        return at_level(tones.hum(rng, samples), rng.uniform(-25, 0))
+        return at_level(noises.mains(studio.pool, rng, samples), rng.uniform(-25, 0))
     if source == "tones":
         return tones.call_tones(rng, samples) * gain(rng.uniform(-12, 8))
     return np.zeros(samples, np.float32)

@@ -54,8 +54,11 @@ def call_tones(rng: Rng, samples: int) -> Audio:
 def hum(rng: Rng, samples: int) -> Audio:
     """50 or 60 Hz, from a soft drone to a buzz."""
     table_size, harmonics = 4096, np.arange(1, 60)
-    strength = harmonics ** -rng.uniform(0.3, 2.5) * rng.lognormal(0, 0.7, len(harmonics))
-    strength[rng.integers(2) :: 2] *= pick(rng, (0.1, 1))
+    strength = harmonics ** -rng.uniform(0.3, 2.5) * rng.lognormal(
+        0, pick(rng, (0.1, 0.7)), len(harmonics)
+    )
+    strength[pick(rng, (2, 3, 5, 8, 12, 20, 40, 60, 60)) :] = 0
+    strength[rng.integers(2) :: 2] *= pick(rng, (0.02, 0.1, 1, 1))
     spectrum = np.append(0, strength * np.exp(2j * np.pi * rng.random(len(harmonics))))
     cycle = np.fft.irfft(spectrum, table_size).astype(np.float32) * table_size
     step = (pick(rng, (50, 60)) + rng.normal(0, 0.05)) * table_size / RATE

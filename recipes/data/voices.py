@@ -131,10 +131,12 @@ def converse(rng: Rng, voice: Voice) -> Voice:
 
 
 def sing(rng: Rng, voice: Voice) -> Voice:
-    """Hold each syllable's vowel on a note of a scale."""
+    """Hold each syllable's vowel on a note of a scale. A loose singer is quicker, scoops up to
+    notes, drifts, and keeps some of the talk's own tune."""
     vowels, scale = voice.vowels(), pick(rng, SCALES)
     edges = [0, *(np.add(vowels[1:], vowels[:-1]) // 2), len(voice.voiced)]
-    beat = log_uniform(rng, 0.27, 0.5) * STEPS_A_SECOND
+    looseness = pick(rng, (0, 0.5, 1, 1)) * rng.uniform(0.5, 1)
+    beat = log_uniform(rng, 0.27, 0.5) * (1 - 0.35 * looseness) * STEPS_A_SECOND
     positions, melody = [], []
     age: list[int] = []  # steps since each note began
     degree = 2
@@ -155,8 +157,9 @@ def sing(rng: Rng, voice: Voice) -> Voice:
     song.semitones = (
         ndimage.gaussian_filter1d(melody[:steps], rng.uniform(2, 9))
         + depth * np.sin(2 * np.pi * cycles)
-        + 0.12 * wander(rng, steps, 40)
-        + rng.uniform(0, 0.2) * song.semitones
+        + (0.12 + 0.3 * looseness) * wander(rng, steps, 40)
+        + (rng.uniform(0, 0.2) + 0.25 * looseness) * song.semitones
+        - looseness * rng.uniform(0, 2.5) * np.exp(-np.array(age[:steps]) / 14)
     )
     return song
 
