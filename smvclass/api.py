@@ -10,7 +10,7 @@ from .audio import Audio, read_blocks
 from .binding import Core
 from .errors import ArgumentError
 from .model import Model, ModelSource
-from .record import FIELDS, RECORD, Feature, Features, Records, aligned_features
+from .record import RECORD, Features, Records, aligned_features, field_of
 from .segments import Timeline
 from .types import FRAME_SAMPLES, RATE_HZ, Frames, Segment
 
@@ -128,7 +128,7 @@ def _kept_fields(names: Iterable[str] | None, model: Model) -> list[str] | None:
     if names is None:
         return None
     names = [names] if isinstance(names, str) else names
-    fields = [FIELDS.get(name) or Feature.named(name).field for name in names]
+    fields = [field_of(name) for name in names]
     if missing := [field.name for field in fields if not field.stage & model.stages]:
         raise ArgumentError(f"this model has no context stage, so no {', '.join(missing)}")
     if not fields:

@@ -56,7 +56,6 @@ class Core:
     def __init__(self, model: Model, lookahead_frames: int = 0) -> None:
         self._ffi, self._lib = ffi, lib = extension()
         self._model = _native(model)
-        self._lookahead_frames = lookahead_frames
         self._lock = Lock()
         self._state = ffi.new("smv_state *")
         lookahead_ms = lookahead_frames * FRAME_MS

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -57,7 +58,7 @@ class Field:
 
     @property
     def size(self) -> int:
-        return int(np.prod(self.shape))
+        return math.prod(self.shape)
 
 
 def _field(
@@ -166,6 +167,11 @@ class Feature:
     def of(self, records: Records) -> NDArray[Any]:
         """Its integer value in each record."""
         return records[self.field.name].reshape(len(records), self.field.size)[:, self.index]
+
+
+def field_of(name: str) -> Field:
+    """The field that holds `name`, be that a whole field or one element of it."""
+    return FIELDS.get(name) or Feature.named(name).field
 
 
 def to_fixed(values: ArrayLike, field: Field) -> NDArray[Any]:

@@ -24,6 +24,7 @@ from .record import (
     Shapes,
     Stage,
     aligned_features,
+    field_of,
     to_fixed,
 )
 from .types import Frames
@@ -132,11 +133,10 @@ def decide(
     """Runs only the head and the decision again, so a sweep need not analyse its audio twice. The
     features must come from a model with the same front end."""
     model = Model.load(model)
-    if missing := [name for name in decision_inputs(model) if name not in analysed]:
+    needed = decision_inputs(model)
+    if missing := [name for name in needed if name not in analysed]:
         raise ArgumentError(f"the features lack {', '.join(missing)}")
-    names = {
-        (FIELDS.get(name) or Feature.named(name).field).name for name in decision_inputs(model)
-    }
+    names = {field_of(name).name for name in needed}
     core = Core.with_options(model, lookahead_ms, gamma, bias)
     records, parts = np.zeros(min(_BLOCK_FRAMES, len(analysed.raw)), RECORD), []
     for start in range(0, len(analysed.raw), _BLOCK_FRAMES):
