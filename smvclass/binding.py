@@ -1,4 +1,4 @@
-"""The C core's objects. Every pointer that crosses into C is taken here, from a checked array."""
+"""The C core's objects. Every pointer that crosses into it is taken here, from a checked array."""
 
 from __future__ import annotations
 

@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import IO, Any, NamedTuple
 
 import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-from .decimals import Text, decimal_text, fixed_text
+from .csv_rows import CsvRows
 from .errors import ArgumentError
 from .labels.write import spreadsheet_name
 from .model import Model
 from .record import FIELDS, Feature, Field, Records
-from .types import FRAME_MS, FRAMES_PER_SECOND, Frames, Label
+from .types import FRAMES_PER_SECOND, Frames
 
 FRAME_FORMATS = ("csv", "npy")
 
 # The bulky inputs of later stages, and what is constant for a recording.
 _ONLY_BY_NAME = ("highpassed", "autocorr", "autocorr_exponent", "log_spectrum", "lost", "host_vad")
-_WORDS = np.array([list(f"{label!s},".encode().rjust(8, b"\0")) for label in Label], np.uint8)
 
 
 class Column(NamedTuple):
@@ -36,11 +36,11 @@ class Column(NamedTuple):
         return math.prod(self.shape)
 
     @property
-    def headings(self) -> list[str]:
+    def features(self) -> list[Feature]:
         if not self.shape:
-            return [self.name]
+            return [Feature.named(self.name)]
         indices = np.ravel_multi_index(tuple(np.indices(self.shape)), self.field.shape)
-        return [Feature(self.field, index).name for index in np.ravel(indices).tolist()]
+        return [Feature(self.field, index) for index in np.ravel(indices).tolist()]
 
     def of(self, records: Records) -> NDArray[Any]:
         """Its integers, one row a record."""
@@ -87,30 +87,21 @@ def decision_records(frames: Frames) -> Records:
 
 
 def csv_header(columns: Sequence[Column]) -> bytes:
-    headings = (heading for column in columns for heading in column.headings)
+    headings = (feature.name for column in columns for feature in column.features)
     return ",".join(["file", "start", "end", *headings]).encode() + b"\n"
 
 
 def write_csv_rows(
     out: IO[bytes], file: str, blocks: Iterable[Records], columns: Sequence[Column]
 ) -> None:
-    name = f"{spreadsheet_name(file)},".encode("utf-8", "surrogateescape")
+    name = spreadsheet_name(file).encode("utf-8", "surrogateescape")
     for first, records in _numbered(blocks):
-        count = len(records)
-        edges = decimal_text(np.arange(first, first + count + 1) * (FRAME_MS // 10), 2)
-        names = np.broadcast_to(np.frombuffer(name, np.uint8), (count, len(name)))
-        cells = [_text(column, records).reshape(count, -1) for column in columns]
-        cells = [names, edges[:-1], edges[1:], *cells]
-        text = bytearray(sum(cell.size for cell in cells))
-        rows = np.concatenate(cells, axis=1, out=np.frombuffer(text, np.uint8).reshape(count, -1))
-        rows[:, -1] = ord("\n")
-        out.write(text.translate(None, b"\0"))
+        _csv_rows(tuple(columns), records.dtype).write(out, name, records, first)
 
 
-def _text(column: Column, records: Records) -> Text:
-    if column.name == "label":
-        return np.take(_WORDS, column.of(records), axis=0)
-    return fixed_text(column.of(records), column.field.fraction_bits)
+@lru_cache(maxsize=4)
+def _csv_rows(columns: tuple[Column, ...], dtype: np.dtype[np.void]) -> CsvRows:
+    return CsvRows([feature for column in columns for feature in column.features], dtype)
 
 
 def write_npy(out: IO[bytes], blocks: Iterable[Records], columns: Sequence[Column]) -> None:

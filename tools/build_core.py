@@ -1,4 +1,4 @@
-"""Tells cffi how to build the core. Its declarations are those of the public header."""
+"""Tells cffi how to build the core. Its declarations are those of the headers."""
 
 import re
 import sys
@@ -6,23 +6,23 @@ from pathlib import Path
 
 from cffi import FFI
 
-HEADER = Path("csrc/include/smvclass.h")
+HEADERS = [Path("csrc/include/smvclass.h"), Path("smvclass/csv_rows.h")]
 
 
-def declarations() -> str:
+def declarations(header: Path) -> str:
     """The header without the preprocessor lines that cffi cannot read."""
-    text = re.sub(r"#ifdef __cplusplus.*?#endif", "", HEADER.read_text(), flags=re.DOTALL)
+    text = re.sub(r"#ifdef __cplusplus.*?#endif", "", header.read_text(), flags=re.DOTALL)
     return re.sub(r"^#(?!define \w+ \d).*$", "", text, flags=re.MULTILINE)
 
 
 builder = FFI()
-builder.cdef(declarations())
+builder.cdef("".join(map(declarations, HEADERS)))
 builder.set_source(
     "smvclass._core",
-    '#include "smvclass.h"',
-    sources=sorted(str(path) for path in Path("csrc/src").glob("*.c")),
-    depends=sorted(str(path) for path in Path("csrc").glob("*/*.h")),
-    include_dirs=["csrc/include"],
+    "".join(f'#include "{header.name}"\n' for header in HEADERS),
+    sources=[*sorted(map(str, Path("csrc/src").glob("*.c"))), "smvclass/csv_rows.c"],
+    depends=sorted(map(str, [*HEADERS, *Path("csrc/src").glob("*.h")])),
+    include_dirs=[str(header.parent) for header in HEADERS],
     extra_compile_args=["/O2"]
     if sys.platform == "win32"
     else ["-O3", "-g0", "-fno-wrapv", "-fvisibility=hidden"],

@@ -6,6 +6,7 @@ import shutil
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
@@ -28,7 +29,7 @@ class _Table:
     columns: Sequence[Column]
     format: str
 
-    @property
+    @cached_property
     def header(self) -> bytes:
         return csv_header(self.columns) if self.format == "csv" else b""
 
