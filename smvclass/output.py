@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import io
 import os
 import re
 import shutil
 import stat
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from smvclass.errors import Error, OutputError
 
 _DESCRIPTOR_FOLDERS = ("/dev/fd", "/proc/self/fd")
+_CACHED_BYTES = 16 << 20
 
 
 @contextmanager
@@ -86,6 +88,21 @@ def _named_descriptor(target: Path) -> int | None:
     return None
 
 
+class _Draft(io.FileIO):
+    """Sends a large file to disk as it grows, so that it neither fills memory nor stalls fsync."""
+
+    _cached_bytes = 0
+
+    def write(self, data: Any) -> int:
+        count = super().write(data)
+        self._cached_bytes += count
+        if self._cached_bytes > _CACHED_BYTES and hasattr(os, "posix_fadvise"):
+            self._cached_bytes = 0
+            with suppress(OSError):  # it is only advice
+                os.posix_fadvise(self.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        return count
+
+
 @contextmanager
 def _replacing(target: Path) -> Iterator[BinaryIO]:
     replaces = target.exists()
@@ -93,7 +110,7 @@ def _replacing(target: Path) -> Iterator[BinaryIO]:
         raise OutputError(f"cannot write {target}: it is read-only")
     draft = target.with_name(f".smvclass-{os.urandom(8).hex()}.part")
     try:
-        with draft.open("xb") as file:
+        with io.BufferedWriter(_Draft(str(draft), "xb")) as file:
             if replaces:
                 shutil.copymode(target, draft)
             yield file

@@ -77,3 +77,10 @@ def test_standard_output_keeps_appending(old):
     with old.open("ab") as log:
         subprocess.run([sys.executable, "-c", script], stdout=log, check=True)
     assert old.read_bytes() == b"oldnew"
+
+
+def test_a_file_too_large_to_stay_cached_is_whole(tmp_path):
+    parts = [os.urandom(7_000_001) for _ in range(6)]
+    with atomic_write(tmp_path / "large") as file:
+        file.writelines(parts)
+    assert (tmp_path / "large").read_bytes() == b"".join(parts)
