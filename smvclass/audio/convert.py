@@ -15,7 +15,6 @@ from smvclass.audio.samples import (
     check_channel,
     check_rate,
     checked_peak,
-    to_float32,
     to_pcm,
 )
 from smvclass.errors import ArgumentError
@@ -85,4 +84,4 @@ class Converter:
             from smvclass.audio.resample import Resampler
 
             self._resampler = Resampler(self.rate)
-        return self._resampler.push(to_float32(mono))
+        return self._resampler.push(mono)

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from smvclass.audio.samples import FULL_SCALE, Samples
+from smvclass.audio.samples import Samples, copy_as_floats
 from smvclass.types import FRAMES_PER_SECOND
 
 # Channels cancel when their sum has less than this share of the loudest one's power.
@@ -37,13 +36,11 @@ class Mixer:
         count = self._held + len(samples)
         if (shortfall := count - self._buffer.shape[1]) > 0:
             self._buffer = np.pad(self._buffer, ((0, 0), (0, shortfall + self._frame_samples)))
-        fresh = self._buffer[:, self._held : count]
-        fresh[:] = samples.T
-        if samples.dtype.kind == "i":
-            fresh *= 1 / FULL_SCALE
+        copy_as_floats(samples.T, self._buffer[:, self._held : count])
         self._held = count % self._frame_samples
         mono = self._mix(self._buffer[:, : count - self._held])
-        self._buffer[:, : self._held] = self._buffer[:, count - self._held : count]
+        if self._held:
+            self._buffer[:, : self._held] = self._buffer[:, count - self._held : count]
         return mono
 
     def flush(self) -> NDArray[np.float32]:
@@ -61,7 +58,7 @@ class Mixer:
         mono *= 1 / len(channels)
 
         power = self._power_over_last_second(frames)
-        cancelled = np.flatnonzero(power[-1] < _CANCELLED_POWER * power[:-1].max(axis=0))
+        [cancelled] = (power[-1] < _CANCELLED_POWER * power[:-1].max(axis=0)).nonzero()
         if len(cancelled):
             # Near-ties go to the first channel: hopping between opposite phases would click.
             candidates = power[:-1, cancelled]
@@ -71,8 +68,11 @@ class Mixer:
 
     def _power_over_last_second(self, frames: NDArray[np.float32]) -> NDArray[np.float64]:
         probed = frames.take(self._probes, axis=2)
-        steps = np.diff(np.concatenate([probed, probed.sum(axis=0, keepdims=True)]))  # drops DC
-        power = np.hstack([self._recent_power, np.einsum("cfp,cfp->cf", steps, steps)])
+        probed = np.concatenate([probed, probed.sum(axis=0, keepdims=True)])
+        steps = probed[..., 1:] - probed[..., :-1]  # drops DC
+        power = np.concatenate([self._recent_power, np.einsum("cfp,cfp->cf", steps, steps)], axis=1)
         self._recent_power = power[:, 1 - FRAMES_PER_SECOND :]
-        total: NDArray[np.float64] = sliding_window_view(power, FRAMES_PER_SECOND, axis=1).sum(2)
+        # Sliding windows. NumPy's own helper would be a third of a packet's time.
+        shape, strides = (*steps.shape[:2], FRAMES_PER_SECOND), (*power.strides, power.strides[1])
+        total: NDArray[np.float64] = np.ndarray(shape, float, power, 0, strides).sum(2)
         return total

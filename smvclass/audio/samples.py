@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
@@ -20,6 +21,12 @@ MAX_FLOAT_PEAK = 256.0
 BLOCK_SAMPLES = 1 << 16
 # Headerless encodings, and FFmpeg's name for each.
 RAW_FORMATS = {"pcm16": "s16le", "ulaw": "mulaw", "alaw": "alaw"}
+
+# As arrays, which NumPy takes faster than Python's numbers.
+_SCALE, _STEP, _LOWEST, _HIGHEST = (
+    np.array(number, np.float32)
+    for number in (FULL_SCALE, 1 / FULL_SCALE, -FULL_SCALE, FULL_SCALE - 1)
+)
 
 Pcm: TypeAlias = NDArray[np.int16]
 Samples: TypeAlias = NDArray[Any]  # int16, or float with full scale 1.0
@@ -75,8 +82,12 @@ def check_array(samples: object) -> Samples:
 
 def checked_peak(samples: Samples) -> float:
     """The largest magnitude among floats, which must be finite and of full scale 1.0."""
-    peak = max(float(samples.max(initial=0)), -float(samples.min(initial=0)))
-    if not np.isfinite(peak):
+    if not samples.size:
+        return 0.0
+    flat = samples.ravel("K")
+    # On a packet, argmax takes a quarter of the time of max. Both stop at a NaN.
+    peak: float = max(flat.item(flat.argmax()), -flat.item(flat.argmin()))
+    if not math.isfinite(peak):
         raise AudioError("the samples hold NaN or infinity")
     if peak > MAX_FLOAT_PEAK:
         raise AudioError(
@@ -96,16 +107,15 @@ def to_pcm(samples: Samples) -> Pcm:
 
 
 def round_to_pcm(samples: Samples, may_clip: bool = True) -> Pcm:
-    scaled: Samples = samples * FULL_SCALE
+    scaled: Samples = samples * _SCALE
     if may_clip:
-        scaled.clip(-FULL_SCALE, FULL_SCALE - 1, out=scaled)
-    np.rint(scaled, out=scaled)
+        scaled.clip(_LOWEST, _HIGHEST, scaled)
+    np.rint(scaled, scaled)
     return scaled.astype(np.int16)
 
 
-def to_float32(samples: Samples) -> NDArray[np.float32]:
-    if samples.dtype.kind == "f":
-        return np.ascontiguousarray(samples, np.float32)
-    floats = samples.astype(np.float32)
-    floats *= 1 / FULL_SCALE
-    return floats
+def copy_as_floats(samples: Samples, out: NDArray[np.float32]) -> None:
+    """With full scale 1.0."""
+    out[:] = samples
+    if samples.dtype.kind == "i":
+        out *= _STEP
