@@ -1,3 +1,4 @@
+import os
 import pickle
 import struct
 import zlib
@@ -163,3 +164,11 @@ def test_from_sklearn_refuses_what_the_core_cannot_run(estimator, classes, names
         estimator.fit(ROWS, classes)
     with pytest.raises(smvclass.Error, match=cause):
         Model.from_sklearn(estimator, names)
+
+
+def test_a_rewritten_file_is_read_anew_whatever_its_size_and_time(tmp_path):
+    path = tmp_path / "mine.smv"
+    for c_m in (150, 160, 150):
+        Model.load("threshold").replace(c_m=c_m).save(path)
+        os.utime(path, (0, 0))
+        assert Model.load(path).head.c_m == c_m

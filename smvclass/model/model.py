@@ -6,7 +6,7 @@ import dataclasses
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -60,7 +60,7 @@ class Model:
             return _bundled(name_or_path)
         try:
             with Path(name_or_path).open("rb") as stored:
-                return cls.from_bytes(stored.read(file.MAX_FILE_BYTES + 1))
+                return _decoded(stored.read(file.MAX_FILE_BYTES + 1))
         except OSError as error:
             raise ModelError(
                 f"model {name_or_path}: {error.strerror}; "
@@ -170,6 +170,12 @@ class Model:
     @cached_property
     def _encoded(self) -> bytes:
         return file.encode(self)
+
+
+@lru_cache(maxsize=8)
+def _decoded(data: bytes) -> Model:
+    """Decoding takes as long as classifying 15 s. Keyed by content, this is never stale."""
+    return Model.from_bytes(data)
 
 
 @cache
