@@ -5,12 +5,14 @@ from __future__ import annotations
 import dataclasses
 import os
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from .. import api
+from .. import api, batch
 from ..errors import ArgumentError, TrainingError
 from ..evaluation.run import Paths, Progress, no_progress, recordings_in
 from ..evaluation.scores import Scores, score
@@ -90,15 +92,7 @@ def train(
         front_end = refit(programmes, recipe.base, seed=recipe.seed).with_head(Rule())
         recipe = dataclasses.replace(recipe, front_end=front_end)
 
-    analysed: list[list[Analysed]] = [[] for _ in parts]
-    base_scores: list[list[Scores]] = [[] for _ in range(tested)]
-    spliced = ((i, p) for i in range(len(parts)) for p in _programmes(parts, i, recipe, Layout()))
-    for index, programme in progress(spliced, None, "programme", "analysing"):
-        analysed[index].append(analyse(programme, recipe.front_end, recipe.features))
-        if index < tested:
-            given = api.classify(programme.pcm, RATE_HZ, recipe.base).labels
-            base_scores[index].append(score(programme.truth, given, programme.scored))
-
+    analysed, base_scores = _analyse_folds(parts, recipe, tested, jobs, progress)
     fitted = fit(analysed, recipe, progress)
     fold_scores = [
         score_model(fit(without(analysed, index), recipe, progress).model, analysed[index])
@@ -121,6 +115,32 @@ def train(
         fold_scores,
         [Scores.total(scores) for scores in base_scores],
     )
+
+
+def _analyse_folds(
+    parts: list[list[Clip]], recipe: Recipe, tested: int, jobs: int | None, progress: Progress
+) -> tuple[list[list[Analysed]], list[list[Scores]]]:
+    """Each fold's programmes, and the base model's scores on those of the first `tested`."""
+
+    def work(job: tuple[int, Programme]) -> tuple[Analysed, list[Scores]]:
+        index, (pcm, truth, scored) = job
+        given = [api.classify(pcm, RATE_HZ, recipe.base).labels] if index < tested else []
+        scores = [score(truth, labels, scored) for labels in given]
+        return analyse(job[1], recipe.front_end, recipe.features), scores
+
+    analysed: list[list[Analysed]] = [[] for _ in parts]
+    base_scores: list[list[Scores]] = [[] for _ in parts]
+    spliced = ((i, p) for i in range(len(parts)) for p in _programmes(parts, i, recipe, Layout()))
+    # Two threads keep up with the splicing, which has to draw its random numbers in order.
+    with (
+        nullcontext() if jobs == 1 else ThreadPoolExecutor(2) as threads,
+        closing(batch.run(work, spliced, threads, jobs=1)) as outcomes,
+    ):
+        for outcome in progress(outcomes, None, "programme", "analysing"):
+            index, (programme, scores) = outcome.item[0], outcome.result()
+            analysed[index].append(programme)
+            base_scores[index] += scores
+    return analysed, base_scores[:tested]
 
 
 def _programmes(
