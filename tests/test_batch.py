@@ -65,6 +65,33 @@ def test_endless_items_are_taken_as_they_are_needed():
     assert next(items) <= 100 + 32
 
 
+def frames_and_process(path):
+    return len(smvclass.classify(path, 8000, raw="ulaw")), os.getpid()
+
+
+def test_small_files_share_a_task_and_keep_their_own_outcomes(tmp_path):
+    frames = [*range(1, 11), 2000, 2001, 11, 12]
+    paths = [tmp_path / str(length) for length in frames]
+    for path, length in zip(paths, frames, strict=True):
+        path.write_bytes(b"\xff" * 160 * length)
+    paths.insert(3, tmp_path / "missing")
+
+    class Counting(ThreadPoolExecutor):
+        def submit(self, work, task):
+            task_sizes.append(len(task))
+            return super().submit(work, task)
+
+    task_sizes = []
+    with Counting(2) as threads:
+        for executor in (threads, None):
+            outcomes = list(batch.run(frames_and_process, paths, executor, jobs=2, file_of=str))
+            assert [outcome.item for outcome in outcomes] == paths
+            assert "missing" in str(outcomes.pop(3).error)
+            assert [outcome.value[0] for outcome in outcomes] == frames
+    assert task_sizes == [8, 3, 1, 1, 2]
+    assert os.getpid() not in {outcome.value[1] for outcome in outcomes}
+
+
 def test_leaving_early_stops_work_in_progress():
     with closing(batch.run(time.sleep, [0, 3600, 3600, 3600], jobs=2)) as outcomes:
         assert next(outcomes).item == 0

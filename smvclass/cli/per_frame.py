@@ -73,7 +73,8 @@ def write_frames(recordings: Recordings, analyse: Analyse, columns: Sequence[Col
                 raise OutputError("npy is not text: use --output, or a pipe")
             if to_file and len(sources) == 1:
                 out.write(table.header)
-                with recordings.results(lambda one: table.write_rows(out, one), sources) as results:
+                only = [(sources[0],)]
+                with recordings.results(lambda job: table.write_rows(out, *job), only) as results:
                     deque(results, maxlen=0)
             else:
                 beside = output.resolve().parent if output and to_file else None

@@ -17,10 +17,10 @@ from ..errors import Error
 from ..model import Model
 from ..output import atomic_write, make_room
 from . import options
-from .source import find_sources, output_stems
+from .source import Source, find_sources, output_stems
 from .streams import describe, open_output
 
-Item = TypeVar("Item")
+Job = TypeVar("Job", bound=tuple[Source, *tuple[Any, ...]])
 Value = TypeVar("Value")
 
 SUFFIXES = {"table": ".txt", "audacity": ".txt", "csv": ".csv", "json": ".json", "npy": ".npy"}
@@ -78,7 +78,7 @@ class Recordings:
         self._failures = self._successes = 0
         self.sources = find_sources(files, bool(analysis["raw"]), self._report)
         self._inputs = [model, *(source.path for source in self.sources)]
-        self._jobs = 1 if any(source.is_stream for source in self.sources) else jobs
+        self._workers = 1 if any(source.is_stream for source in self.sources) else jobs
         if self.format in ("audacity", "npy") and len(self.sources) > 1 and not output_dir:
             raise click.UsageError(
                 f"the {self.format} format holds one recording, but there are "
@@ -104,16 +104,17 @@ class Recordings:
                 self.finish()
 
     def results(
-        self, function: Callable[[Item], Value], items: Sequence[Item]
+        self, function: Callable[[Job], Value], jobs: Sequence[Job]
     ) -> closing[Generator[Value, None, None]]:
         """The values, in order. Each failure is reported in its place."""
-        return closing(self._results(function, items))
+        return closing(self._results(function, jobs))
 
     def _results(
-        self, function: Callable[[Item], Value], items: Sequence[Item]
+        self, function: Callable[[Job], Value], jobs: Sequence[Job]
     ) -> Generator[Value, None, None]:
-        with closing(batch.run(function, items, jobs=self._jobs)) as outcomes:
-            for outcome in options.progress(outcomes, len(items)):
+        outcomes = batch.run(function, jobs, jobs=self._workers, file_of=lambda job: job[0].path)
+        with closing(outcomes):
+            for outcome in options.progress(outcomes, len(jobs)):
                 if outcome.error is None:
                     self._successes += 1
                     with options.above_progress():

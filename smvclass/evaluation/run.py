@@ -8,6 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -100,7 +101,7 @@ def evaluate(
 
     reader = partial(read, rate=rate, channel=channel, raw=raw)
     work = partial(_score_recording, reader, named, settings, lookahead_ms, pauses)
-    with closing(batch.run(work, recordings, jobs=jobs)) as outcomes:
+    with closing(batch.run(work, recordings, jobs=jobs, file_of=attrgetter("path"))) as outcomes:
         shown = progress(outcomes, len(recordings), "file", "scoring")
         by_path = {outcome.item.path: outcome.result() for outcome in shown}
     evaluations = []

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +51,8 @@ def load_clips(
     **reading: Any,
 ) -> list[Clip]:
     """`reading` goes to `audio.read`. Raises TrainingError unless both classes have enough."""
-    with closing(batch.run(partial(_clips_of, **reading), recordings, jobs=jobs)) as outcomes:
+    work = partial(_clips_of, **reading)
+    with closing(batch.run(work, recordings, jobs=jobs, file_of=attrgetter("path"))) as outcomes:
         shown = progress(outcomes, len(recordings), "file", "reading")
         clips = [clip for outcome in shown for clip in outcome.result()]
     labelled = {span.label for recording in recordings for span in recording.spans}
