@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from .audio import Audio, read_blocks
+from .audio.samples import Pcm
 from .binding import Core
 from .errors import ArgumentError
 from .model import Model, ModelSource
@@ -81,6 +82,19 @@ def feature_blocks(
     names: Iterable[str] | None = None,
 ) -> Iterator[Features]:
     """`features`, in consecutive blocks of up to 20 s, of which there is at least one."""
+    blocks = read_blocks(audio, rate, channel=channel, raw=raw)
+    yield from features_of_blocks(blocks, model, lookahead_ms, gamma, bias, names)
+
+
+def features_of_blocks(
+    blocks: Iterable[Pcm],
+    model: ModelSource,
+    lookahead_ms: int,
+    gamma: float | None,
+    bias: float,
+    names: Iterable[str] | None = None,
+) -> Iterator[Features]:
+    """`feature_blocks`, of what `read_blocks` gives."""
     model = Model.load(model).with_all_analysis
     kept = _kept_fields(names, model)
     core = Core.with_options(model, lookahead_ms, gamma, bias)
@@ -96,7 +110,7 @@ def feature_blocks(
             records = records[kept].astype([(name, RECORD[name]) for name in kept])
         return aligned_features(records, frames, model.stages, model.shapes)
 
-    for block in read_blocks(audio, rate, channel=channel, raw=raw):
+    for block in blocks:
         for start in range(0, len(block), _RECORD_BLOCK_SAMPLES):
             yield decided(core.push(block[start : start + _RECORD_BLOCK_SAMPLES]))
     yield decided(core.flush())

@@ -88,6 +88,7 @@ def test_a_closed_pipe_ends_quietly(here, monkeypatch, arguments, unbuffered):
         "info",
         "segment talk.wav -o old",
         "segment talk.wav --split-segments parts",
+        "classify talk.wav",
         "classify talk.wav -o old",
         "classify . -j 2 -o old",
     ],

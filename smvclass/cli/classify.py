@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import click
 
-from ..audio import Audio, read_blocks
+from ..audio.samples import Pcm
 from ..binding import Core
 from ..frame_table import DECISION_COLUMNS, FRAME_FORMATS, decision_records
-from ..model import Model
 from ..record import Records
 from .per_frame import write_frames
 from .recordings import Recordings, batch_options
@@ -27,10 +26,8 @@ def command(**given: Any) -> None:
     write_frames(Recordings(FRAME_FORMATS, **given), _decisions, DECISION_COLUMNS)
 
 
-def _decisions(
-    audio: Audio, model: Model, lookahead_ms: int, gamma: float | None, bias: float, **reading: Any
-) -> Iterator[Records]:
+def _decisions(blocks: Iterable[Pcm], **settings: Any) -> Iterator[Records]:
     """`smvclass.classify`, a block at a time."""
-    core = Core.with_options(model, lookahead_ms, gamma, bias)
-    yield from map(decision_records, map(core.push, read_blocks(audio, **reading)))
+    core = Core.with_options(**settings)
+    yield from map(decision_records, map(core.push, blocks))
     yield decision_records(core.flush())

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import click
 
-from ..api import feature_blocks
-from ..audio import Audio
+from ..api import features_of_blocks
+from ..audio.samples import Pcm
 from ..frame_table import FRAME_FORMATS, columns
 from ..record import Records
 from . import options
@@ -33,5 +33,5 @@ def command(names: list[str], **given: Any) -> None:
     write_frames(recordings, _records, columns(recordings.model, names))
 
 
-def _records(audio: Audio, **analysis: Any) -> Iterator[Records]:
-    return (block.raw for block in feature_blocks(audio, **analysis))
+def _records(blocks: Iterable[Pcm], **settings: Any) -> Iterator[Records]:
+    return (features.raw for features in features_of_blocks(blocks, **settings))

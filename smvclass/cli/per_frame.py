@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import count, takewhile
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile, gettempdir
 from typing import IO, Any
 
+import numpy as np
+
+from ..audio import read_blocks
+from ..audio.samples import BLOCK_SAMPLES, Pcm
 from ..errors import OutputError
 from ..frame_table import Column, csv_header, write_csv_rows, write_npy
 from ..output import is_replaceable
@@ -25,6 +32,7 @@ Analyse = Callable[..., Iterator[Records]]
 @dataclass(frozen=True)
 class _Table:
     analyse: Analyse
+    reading: Mapping[str, Any]
     analysis: Mapping[str, Any]
     columns: Sequence[Column]
     format: str
@@ -33,34 +41,57 @@ class _Table:
     def header(self) -> bytes:
         return csv_header(self.columns) if self.format == "csv" else b""
 
-    def write_rows(self, out: IO[bytes], source: Source) -> None:
+    def _write(self, out: IO[bytes], source: Source, header: bytes, hold: bool = False) -> None:
         with source.rereadable() as audio:
-            blocks = self.analyse(audio(), **self.analysis)
-            if self.format == "csv":
-                write_csv_rows(out, source.title, blocks, self.columns)
-            else:
-                write_npy(out, blocks, self.columns)
+            read = read_blocks(audio(), **self.reading)
+            with _held(read) if hold else nullcontext(read) as pcm:
+                out.write(header)
+                blocks = self.analyse(pcm, **self.analysis)
+                if self.format == "csv":
+                    write_csv_rows(out, source.title, blocks, self.columns)
+                else:
+                    write_npy(out, blocks, self.columns)
+
+    def write_only_one(self, out: IO[bytes], undoable: bool, job: tuple[Source]) -> None:
+        self._write(out, job[0], self.header, hold=not undoable)
 
     def write_own_file(self, job: tuple[Source, Path | None]) -> None:
         source, target = job
         assert target is not None
         with own_output(target) as out:
-            out.write(self.header)
-            self.write_rows(out, source)
+            self._write(out, source, self.header)
 
     def hold_rows(self, job: tuple[Source, Path]) -> Path:
         source, path = job
-        try:
-            with path.open("wb") as out:
-                self.write_rows(out, source)
-        except OSError as error:  # not an Error, since a full disk should end the batch
-            raise OSError(error.errno, error.strerror, f"cannot write {path}") from error
+        with _naming(path), path.open("wb") as out:
+            self._write(out, source, b"")
         return path
 
 
+@contextmanager
+def _naming(temporary: str | Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:  # not an Error, since a full disk should end the batch
+        raise OSError(error.errno, error.strerror, f"cannot write {temporary}") from error
+
+
+@contextmanager
+def _held(blocks: Iterable[Pcm]) -> Iterator[Iterator[Pcm]]:
+    """The same samples, once all are known to be readable. Rows could take nine times the room."""
+    with TemporaryFile(buffering=0) as file:
+        with (
+            _naming(f"a file in {gettempdir()}"),
+            os.fdopen(file.fileno(), "wb", closefd=False) as out,
+        ):
+            out.writelines(block.data for block in blocks)
+        file.seek(0)
+        yield takewhile(len, (np.fromfile(file, np.int16, BLOCK_SAMPLES) for _ in count()))
+
+
 def write_frames(recordings: Recordings, analyse: Analyse, columns: Sequence[Column]) -> None:
-    """`analyse` takes `smvclass.classify`'s arguments, and yields records that hold the columns."""
-    table = _Table(analyse, recordings.analysis, columns, recordings.format)
+    """`analyse` takes blocks of samples and the settings, and yields records with the columns."""
+    table = _Table(analyse, recordings.reading, recordings.analysis, columns, recordings.format)
     sources, output = recordings.sources, recordings.output
     if recordings.output_dir:
         jobs = list(zip(sources, recordings.own_outputs(), strict=True))
@@ -71,10 +102,9 @@ def write_frames(recordings: Recordings, analyse: Analyse, columns: Sequence[Col
         with recordings.joint_output() as out:
             if recordings.format == "npy" and out.isatty():
                 raise OutputError("npy is not text: use --output, or a pipe")
-            if to_file and len(sources) == 1:
-                out.write(table.header)
-                only = [(sources[0],)]
-                with recordings.results(lambda job: table.write_rows(out, *job), only) as results:
+            if len(sources) == 1 and (to_file or recordings.format == "csv"):  # npy has to seek
+                work = partial(table.write_only_one, out, to_file)
+                with recordings.results(work, [(sources[0],)]) as results:
                     deque(results, maxlen=0)
             else:
                 beside = output.resolve().parent if output and to_file else None

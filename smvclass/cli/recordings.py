@@ -73,10 +73,11 @@ class Recordings:
             check_rate(analysis["rate"])
         elif analysis["raw"]:
             raise click.UsageError("--raw needs --rate, such as --rate 8000")
+        self.reading: Mapping[str, Any] = {n: analysis.pop(n) for n in ("rate", "channel", "raw")}
         self.analysis: Mapping[str, Any] = {"model": self.model, **analysis}
         self.output, self.output_dir = output, output_dir
         self._failures = self._successes = 0
-        self.sources = find_sources(files, bool(analysis["raw"]), self._report)
+        self.sources = find_sources(files, bool(self.reading["raw"]), self._report)
         self._inputs = [model, *(source.path for source in self.sources)]
         self._workers = 1 if any(source.is_stream for source in self.sources) else jobs
         if self.format in ("audacity", "npy") and len(self.sources) > 1 and not output_dir:

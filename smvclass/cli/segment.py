@@ -43,7 +43,8 @@ def command(split_classes: Path | None, split_segments: Path | None, **given: An
     recordings = Recordings(SEGMENT_FORMATS, **given)
     stems = recordings.stems if split else [""] * len(recordings.sources)
     jobs = list(map(_Job, recordings.sources, recordings.own_outputs(), stems))
-    work = partial(_segment, recordings.analysis, recordings.format, split, bool(split_segments))
+    settings = (recordings.reading, recordings.analysis, recordings.format)
+    work = partial(_segment, *settings, split, bool(split_segments))
     with recordings.results(work, jobs) as results:
         if recordings.output_dir:
             deque(results, maxlen=0)
@@ -54,17 +55,21 @@ def command(split_classes: Path | None, split_segments: Path | None, **given: An
 
 
 def _segment(
-    analysis: Mapping[str, Any], format: str, split: Path | None, separately: bool, job: _Job
+    reading: Mapping[str, Any],
+    analysis: Mapping[str, Any],
+    format: str,
+    split: Path | None,
+    separately: bool,
+    job: _Job,
 ) -> tuple[str, list[Segment]]:
     with (
         own_output(job.output) if job.output else nullcontext() as out,
         job.source.rereadable() as audio,
     ):
-        segments = segment(audio(), **analysis)
+        segments = segment(audio(), **reading, **analysis)
         if split:
             from ..audio.cut import cut
 
-            reading = {key: analysis[key] for key in ("rate", "channel", "raw")}
             cut(audio(), segments, split, job.stem, separately=separately, **reading)
         if out:
             write_segments(out, [(job.source.title, segments)], format)
