@@ -10,6 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import smvclass
+from bench.recordings import resampled
 from smvclass import binding, reference
 from smvclass.types import FRAME_SAMPLES, RATE_HZ
 
@@ -37,14 +38,32 @@ def ulaw(pcm):
     return codes[np.searchsorted(levels[codes], pcm).clip(max=255)]
 
 
-@pytest.mark.parametrize("kind", ["PCM bytes", "an int16 array", "mu-law"])
+def in_bytes(samples):
+    return [packet.tobytes() for packet in samples]
+
+
+# The stream's settings, the samples, and what makes packets of their rows.
+PACKETS = {
+    "PCM bytes": ({}, np.asarray, in_bytes),
+    "an int16 array": ({}, np.asarray, list),
+    "a float32 array": ({}, ARRAYS["float32"], list),
+    "mu-law": ({"encoding": "ulaw"}, ulaw, in_bytes),
+    "PCM bytes at 16 kHz": ({"rate": 16000}, lambda pcm: resampled(pcm, 16000), in_bytes),
+    "stereo at 48 kHz": (
+        {"rate": 48000},
+        lambda pcm: np.outer(resampled(pcm, 48000), np.int16([1, 1])),
+        list,
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", PACKETS)
 def test_packets(race, report, libopus, pcm, kind):
-    encoding = "ulaw" if kind == "mu-law" else "pcm16"
-    frames = (ulaw(pcm) if kind == "mu-law" else pcm).reshape(-1, FRAME_SAMPLES)
-    packets = [frame if "array" in kind else frame.tobytes() for frame in frames]
+    settings, convert, pack = PACKETS[kind]
+    packets = pack(np.split(convert(pcm), len(pcm) // FRAME_SAMPLES))
 
     def push_all():
-        stream = smvclass.Stream(encoding=encoding)
+        stream = smvclass.Stream(**settings)
         for packet in packets:
             stream.push(packet)
 
@@ -52,10 +71,18 @@ def test_packets(race, report, libopus, pcm, kind):
     report.ratio(f"`Stream.push`, 20 ms of {kind}", "time against libopus", ours / theirs, most=0.5)
 
 
-def test_short_clips(race, report, pcm):
-    clips = list(pcm.reshape(-1, RATE_HZ))
-    short, long = race(lambda: list(map(classify, clips)), lambda: classify(pcm), rounds=25)
-    report.ratio("`classify`, 1 s clip", "time a frame against a long array", short / long, most=2)
+@pytest.mark.parametrize("stored", [False, True])
+def test_short_clips(race, report, pcm, tmp_path, stored):
+    clips, model = list(pcm.reshape(-1, RATE_HZ)), "default"
+    if stored:
+        smvclass.Model.load("default").save(model := tmp_path / "mine.smv")
+    short, long = race(
+        lambda: [smvclass.classify(clip, RATE_HZ, model) for clip in clips],
+        lambda: classify(pcm),
+        rounds=25,
+    )
+    path = "`classify`, 1 s clip" + ", model by its path" * stored
+    report.ratio(path, "time a frame against a long array", short / long, most=2)
 
 
 def test_svm_batch(race, report, pcm):

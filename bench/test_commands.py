@@ -5,7 +5,9 @@ import subprocess
 import sys
 import time
 from collections import deque
-from itertools import count
+from contextlib import redirect_stdout
+from itertools import count, product
+from pathlib import Path
 
 import pytest
 import soundfile
@@ -18,11 +20,14 @@ from smvclass.cli.demo import RECORDING
 from smvclass.labels import read_labels
 
 HOUR = 3600
+CLIPS = ("wav", 3000, 2)  # kind, number, seconds
 DECODE_AND_RESAMPLE = """
 import sys, av, numpy
-resampler = av.AudioResampler("s16", "mono", 8000)
-for frame in av.open(sys.argv[1]).decode(audio=0):
-    resampler.resample(frame)
+for path in sys.argv[1:]:
+    resampler = av.AudioResampler("s16", "mono", 8000, threads=1)
+    with av.open(path) as container:
+        for frame in container.decode(audio=0):
+            resampler.resample(frame)
 """
 
 
@@ -47,17 +52,29 @@ def in_process(*arguments):
     return lambda: main.main(list(map(str, arguments)), standalone_mode=False)
 
 
-@pytest.mark.parametrize("kind", ["wav", "mp3", "m4a"])
-def test_segment_an_hour(race, report, folder, kind):
-    path, pcm = recordings.write(folder / f"hour.{kind}", HOUR), recordings.sound(HOUR)
+def copies(kind, number, seconds):
+    first = recordings.write(Path(f"0.{kind}"), seconds)
+    return [first, *(shutil.copy(first, f"{index}.{kind}") for index in range(1, number))]
+
+
+def described(kind, number, seconds):
+    length = (
+        f"{seconds} s" if seconds < 60 else "1 h" if seconds == HOUR else f"{seconds // 60} min"
+    )
+    return f"{length} of {kind.upper()}" if number == 1 else f"{number} {kind.upper()}s of {length}"
+
+
+@pytest.mark.parametrize("files", [*((kind, 1, HOUR) for kind in ("wav", "mp3", "m4a")), CLIPS])
+def test_segment(race, report, folder, files):
+    paths, pcm = copies(*files), recordings.sound(files[1] * files[2])
     ours, decoding, core = race(
-        process("segment", path),
-        python("-c", DECODE_AND_RESAMPLE, path),
+        process("segment", *paths, "--jobs", "1"),
+        python("-c", DECODE_AND_RESAMPLE, *paths),
         lambda: smvclass.classify(pcm, 8000),
-        rounds=5 if kind == "wav" else 3,
+        rounds=3,
     )
     measure = "time against PyAV alone plus the core"
-    report.ratio(f"`segment`, 1 h of {kind.upper()}", measure, ours / (decoding + core), most=1.3)
+    report.ratio(f"`segment`, {described(*files)}", measure, ours / (decoding + core), most=1.3)
 
 
 def test_start_up(race, report):
@@ -66,42 +83,53 @@ def test_start_up(race, report):
     report.ratio("`segment`, 25 s file, whole process", measure, ours / imports, most=2)
 
 
-@pytest.mark.parametrize("format", ["csv", "npy"])
-@pytest.mark.parametrize("command", ["classify", "features", "features --names all"])
-def test_per_frame_output(race, report, folder, command, format):
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        *product(
+            ["classify", "features", "features --names all"], ["-o F.csv", "> F.csv", "-o F.npy"]
+        )
+    ],
+)
+def test_per_frame_output(race, report, folder, command, output):
     soundfile.write("hour.wav", recordings.sound(HOUR), 8000)
     analyse = {
         "classify": lambda: smvclass.classify("hour.wav"),
         "features": lambda: deque(smvclass.feature_blocks("hour.wav"), maxlen=0),
     }[command.split()[0]]
-    names = (f"{index}.{format}" for index in count())  # replacing a large file has its own cost
-    whole, analysis = race(
-        lambda: in_process(*command.split(), "hour.wav", "-o", next(names))(), analyse, rounds=3
-    )
+    option, name = output.split()
+    names = (f"{index}{name}" for index in count())  # replacing a large file has its own cost
+
+    def write():
+        if option == "-o":
+            return in_process(*command.split(), "hour.wav", "-o", next(names))()
+        with Path(next(names)).open("w") as file, redirect_stdout(file):
+            return in_process(*command.split(), "hour.wav")()
+
+    whole, analysis = race(write, analyse, rounds=3)
     measure = "time of writing against analysis"
-    report.ratio(f"`{command}`, 1 h as {format}", measure, whole / analysis - 1, most=3)
+    report.ratio(f"`{command} {output}`, 1 h", measure, whole / analysis - 1, most=3)
 
 
-def test_two_jobs(race, report, folder):
-    first = recordings.write(folder / "0.mp3", 600)
-    for index in range(1, 8):
-        shutil.copy(first, f"{index}.mp3")
+@pytest.mark.parametrize("files", [("mp3", 8, 600), CLIPS])
+def test_two_jobs(race, report, folder, files):
+    copies(*files)
     two, one = race(
         process("segment", folder, "--jobs", "2"),
         process("segment", folder, "--jobs", "1"),
-        rounds=3,
+        rounds=5,
         clock=time.perf_counter,
     )
-    path = "`segment --jobs 2`, 8 MP3s of 10 min"
+    path = f"`segment --jobs 2`, {described(*files)}"
     report.ratio(path, "wall-clock speed against one job", one / two, least=1.8)
 
 
-def labelled_clips(folder, copies):
+def labelled_clips(folder, repeats):
     """The demo's speech and music, each copy shifted so that no two give the same frames."""
     pcm = read(RECORDING)
     for number, (start, end, label) in enumerate(read_labels(RECORDING.with_suffix(".txt"))):
         (folder / str(label)).mkdir(parents=True, exist_ok=True)
-        for copy in range(copies):
+        for copy in range(repeats):
             clip = pcm[round(start * 8000) + copy : round(end * 8000)]
             soundfile.write(folder / str(label) / f"{number}-{copy}.wav", clip, 8000)
     return folder
