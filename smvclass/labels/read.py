@@ -7,6 +7,8 @@ import operator
 import os
 import unicodedata
 from collections import defaultdict
+from collections.abc import Callable
+from functools import lru_cache, partial
 from itertools import pairwise, takewhile
 from pathlib import Path, PureWindowsPath
 
@@ -34,11 +36,13 @@ class LabelFile:
 
     def __init__(self, path: Path, rows: list[Row]) -> None:
         self.path = path
-        marks = decimal_marks(time for row in rows for time in (row.start, row.end) if time)
+        marks = decimal_marks({time for row in rows for time in (row.start, row.end) if time})
+        # A row usually starts where the last one ended.
+        seconds = lru_cache(maxsize=2)(partial(parse_seconds, marks=marks))
         placed: dict[str, list[tuple[Span, str]]] = defaultdict(list)
         for row in rows:
             try:
-                span = _parse(row, marks)
+                span = _parse(row, seconds)
             except ValueError as error:
                 raise LabelError(f"{path}, {row.place}: {error}") from None
             if span:
@@ -113,14 +117,14 @@ def _parts(name: str) -> list[str]:
     return list(PureWindowsPath(unicodedata.normalize("NFC", name).lower()).parts) or [""]
 
 
-def _parse(row: Row, marks: set[str]) -> Span | None:
+def _parse(row: Row, seconds: Callable[[str], float]) -> Span | None:
     """The row's span, or None for a point label, which is a bookmark."""
     if row.file == "":
         raise ValueError("the file name is missing")
     if row.start is None or row.end is None:
         start, end = 0.0, math.inf
     else:
-        start, end = parse_seconds(row.start, marks), parse_seconds(row.end, marks)
+        start, end = seconds(row.start), seconds(row.end)
     if end < start:
         raise ValueError(f"it ends at {row.end}, before it starts at {row.start}")
     if end == start:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable
+from itertools import filterfalse
 
 _SECONDS = re.compile(r"\+?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?")
+_DECIMALS = re.compile(r"([.,])\d+$")
 _CLOCK = re.compile(r"(?:(\d+):(?=[0-5]?\d:))?(\d+):([0-5]\d(?:[.,]\d+)?)")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([\s.,'\u2019])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 # 1,234 and 1.234 are each a little over one in some countries and over a thousand in others.
@@ -15,8 +17,8 @@ _TWO_READINGS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 
 def decimal_marks(times: Iterable[str]) -> set[str]:
     """The decimal marks that a file's times leave no doubt about."""
-    clear = (time for time in times if not _TWO_READINGS.fullmatch(time))
-    return {mark[1] for time in clear if (mark := re.search(r"([.,])\d+$", time))}
+    clear = filterfalse(_TWO_READINGS.fullmatch, times)
+    return {mark[1] for mark in map(_DECIMALS.search, clear) if mark}
 
 
 def parse_seconds(text: str, marks: set[str]) -> float:
