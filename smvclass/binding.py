@@ -20,7 +20,7 @@ from .types import FRAME_MS, FRAME_SAMPLES, Frames
 
 ENCODINGS = ("pcm16", "ulaw", "alaw")  # in the order of smv_encoding
 
-_SCORE_STEP = np.float64(2.0**-16)
+_SCORE_STEP = np.array(2.0**-16)
 _native_models: WeakKeyDictionary[Model, tuple[Any, Any]] = WeakKeyDictionary()
 
 

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import count, takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile, gettempdir
 from typing import IO, Any
@@ -86,7 +85,8 @@ def _held(blocks: Iterable[Pcm]) -> Iterator[Iterator[Pcm]]:
         ):
             out.writelines(block.data for block in blocks)
         file.seek(0)
-        yield takewhile(len, (np.fromfile(file, np.int16, BLOCK_SAMPLES) for _ in count()))
+        chunks = iter(partial(file.read, 2 * BLOCK_SAMPLES), b"")
+        yield (np.frombuffer(chunk, np.int16) for chunk in chunks)
 
 
 def write_frames(recordings: Recordings, analyse: Analyse, columns: Sequence[Column]) -> None:
