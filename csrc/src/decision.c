@@ -41,8 +41,11 @@ int smv_drain(smv_state *state, smv_decision *decision)
         model->lookahead_cost_q8 * smv_min(state->lookahead_frames - lead, COSTED_FRAMES);
     if (lead < ring->waiting)
         ring->belief_q8 = gather(ring->belief_q8, entry_at(state, lead)[0], cost_q8);
+
+    /* What lies ahead is worth at most the cost, so it cannot overturn a firmer belief. */
+    int furthest = smv_abs(ring->belief_q8) > cost_q8 ? 0 : ring->waiting - 1;
     int32_t ahead_q8 = 0;
-    for (int age = ring->waiting - 1; age > lead; age--)
+    for (int age = furthest; age > lead; age--)
         ahead_q8 = gather(ahead_q8, entry_at(state, age)[0], cost_q8);
     int32_t sum_q8 = ring->belief_q8 + smv_clamp(ahead_q8, -cost_q8, cost_q8);
 
