@@ -111,6 +111,25 @@ def test_compressed_audio_keeps_its_length_and_timing(tmp_path, name, codec, opt
     assert len(pcm) == 24000 and likeness(pcm, sweep(8000)) > 0.98
 
 
+@pytest.mark.parametrize(
+    ("name", "codec", "options"),
+    [
+        ("a.wv", "wavpack", {}),
+        ("a.ac3", "ac3", {}),
+        ("a.eac3", "eac3", {}),
+        ("a.wma", "wmav2", {"rate": 44100}),
+        ("a.avi", "libmp3lame", {"picture": "mpeg4"}),
+        ("a.flv", "aac", {}),
+        ("a.mpg", "mp2", {}),
+        ("a.ts", "aac", {}),
+    ],
+)
+def test_formats_that_may_keep_the_encoders_delay(tmp_path, name, codec, options):
+    pcm = read(encode(tmp_path / name, codec, **options))
+    assert 24000 <= len(pcm) <= 24000 + 800
+    assert max(likeness(pcm[delay:], sweep(8000)) for delay in range(400)) > 0.95
+
+
 def test_a_video_without_sound_is_refused(tmp_path):
     with av.open(str(tmp_path / "a.mp4"), "w") as container:
         video = container.add_stream("mpeg4", rate=1, width=16, height=16)
