@@ -21,6 +21,7 @@ class CsvRows:
     def __init__(self, features: Sequence[Feature], dtype: np.dtype[np.void]) -> None:
         assert dtype.fields is not None
         self._dtype = dtype
+        self._pointed_to: set[Any] = set()
         self._cells = extension()[0].new("smv_csv_cell[]", len(features))
         for cell, feature in zip(self._cells, features, strict=True):
             field = feature.field
@@ -29,7 +30,8 @@ class CsvRows:
             cell.offset = offset + feature.index * member.base.itemsize
             cell.fraction_bits = field.fraction_bits
             if field.dtype == "i2":
-                cell.words = _words(field.fraction_bits, field.name == "label")
+                cell.words = words = _words(field.fraction_bits, field.name == "label")
+                self._pointed_to.add(words)
 
     def write(self, out: IO[bytes], prefix: bytes, records: Records, first_frame: int) -> None:
         """Each line is `prefix`, the frame's start and end, and the features."""
@@ -49,7 +51,7 @@ class CsvRows:
             out.write(text.data[:length])
 
 
-@cache  # which also keeps them alive for the cells that point to them
+@cache
 def _words(fraction_bits: int, labels: bool) -> Any:
     ffi, lib = extension()
     words = ffi.new("smv_csv_word[]", 1 << 16)
