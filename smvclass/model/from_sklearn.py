@@ -20,16 +20,17 @@ from .weights import Svm
 _SCALERS = (StandardScaler, MinMaxScaler, MaxAbsScaler, RobustScaler)
 
 
-def _flatten(estimator: Any) -> list[Any]:
+def steps_of(estimator: Any) -> list[Any]:
+    """What it runs, in order, with searches and nested pipelines unwrapped."""
     estimator = getattr(estimator, "best_estimator_", estimator)
     if isinstance(estimator, Pipeline):
-        return [inner for _, step in estimator.steps for inner in _flatten(step)]
+        return [inner for _, step in estimator.steps for inner in steps_of(step)]
     if hasattr(estimator, "dual_coef_") and hasattr(estimator, "_as_svc"):  # a fitted BudgetSVC
         return [estimator._as_svc()]
     return [] if estimator is None or isinstance(estimator, str) else [estimator]
 
 
-def _speech_index(classes: list[Any], speech_class: object) -> int:
+def speech_index(classes: list[Any], speech_class: object) -> int:
     words = [name.strip().lower() if isinstance(name, str) else name for name in classes]
     if speech_class is not None:
         if speech_class not in classes:
@@ -44,7 +45,7 @@ def _speech_index(classes: list[Any], speech_class: object) -> int:
 
 
 def svm_from_sklearn(estimator: Any, features: Sequence[str] | None, speech_class: object) -> Svm:
-    *scalers, svc = _flatten(estimator) or [None]
+    *scalers, svc = steps_of(estimator) or [None]
     if not isinstance(svc, SVC | NuSVC):
         raise ModelError(f"expected an SVC, alone or after scalers, not {type(svc).__name__}")
     if svc.kernel != "rbf":
@@ -74,7 +75,7 @@ def svm_from_sklearn(estimator: Any, features: Sequence[str] | None, speech_clas
         array.toarray() if issparse(array) else array
         for array in (svc.support_vectors_, svc.dual_coef_)
     )
-    sign = 1 if _speech_index(svc.classes_.tolist(), speech_class) == 1 else -1
+    sign = 1 if speech_index(svc.classes_.tolist(), speech_class) == 1 else -1
     gamma = svc._gamma  # the only place where scikit-learn keeps what "scale" came to
     return quantise_svm(
         names,

@@ -14,7 +14,6 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.mixture import GaussianMixture
-from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC, LinearSVC
 from sklearn.utils import check_random_state, gen_batches
 from sklearn.utils.multiclass import check_classification_targets
@@ -22,7 +21,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..errors import ModelError, TrainingError
 from ..model import Model, ModelSource
-from ..model.from_sklearn import _speech_index
+from ..model.from_sklearn import speech_index, steps_of
 from ..model.quantise import quantise_gmm
 
 Floats = NDArray[np.float64]
@@ -173,8 +172,7 @@ def to_model(
     estimator: Any, features: Sequence[str], *, base: ModelSource, speech_class: object = None
 ) -> Model:
     """`Model.from_sklearn`, which here also takes a `MixtureClassifier`."""
-    estimator = getattr(estimator, "best_estimator_", estimator)
-    *scalers, head = list(estimator) if isinstance(estimator, Pipeline) else [estimator]
+    *scalers, head = steps_of(estimator) or [None]
     if isinstance(head, _TwoClasses) and not hasattr(head, "classes_"):
         raise ModelError(f"{type(head).__name__} has not been fitted")
     if not isinstance(head, MixtureClassifier):
@@ -184,6 +182,6 @@ def to_model(
         raise ModelError("a MixtureClassifier scales its own inputs: fit it with no step before it")
     if len(features) != head.n_features_in_:
         raise ModelError(f"it has {head.n_features_in_} columns, but {len(features)} are named")
-    speech = _speech_index(head.classes_.tolist(), speech_class)
+    speech = speech_index(head.classes_.tolist(), speech_class)
     gmm = quantise_gmm(features, head.mixtures_[speech], head.mixtures_[1 - speech])
     return Model.load(base).with_head(gmm)
