@@ -5,6 +5,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
+from threadpoolctl import threadpool_limits
 
 from smvclass import ModelError, TrainingError
 from smvclass.training import BudgetSVC, MixtureClassifier, to_model
@@ -64,3 +65,15 @@ def test_refusals_name_the_cause(rings):
         to_model(make_pipeline(StandardScaler(), MixtureClassifier()).fit(X, y), NAMES, base="svm")
     with pytest.raises(ModelError, match="2 columns, but 1"):
         to_model(MixtureClassifier().fit(X, y), NAMES[:1], base="svm")
+
+
+@pytest.mark.parametrize("estimator", [BudgetSVC(), MixtureClassifier()], ids=repr)
+def test_a_fit_does_not_depend_on_the_number_of_cores(estimator, monkeypatch):
+    X = np.random.default_rng(0).standard_normal((8000, 6))
+    monkeypatch.setenv("OMP_NUM_THREADS", "8")  # or scikit-learn stops at this machine's cores
+    margins = []
+    for threads in (1, 8):
+        with threadpool_limits(threads):
+            estimator.fit(X, X[:, 0] * X[:, 1] > 0)
+        margins.append(estimator.decision_function(X))
+    assert np.array_equal(*margins)

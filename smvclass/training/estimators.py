@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -18,6 +19,7 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.utils import check_random_state, gen_batches
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
+from threadpoolctl import ThreadpoolController
 
 from ..errors import ModelError, TrainingError
 from ..model import Model, ModelSource
@@ -28,6 +30,15 @@ Floats = NDArray[np.float64]
 
 _ROWS_A_CENTRE = 200  # k-means gains nothing from more
 _BATCH_ROWS = 10_000
+_THREAD_POOLS = ThreadpoolController()
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Threads add up k-means' sums in the order that they finish, so one seed would give many
+    models. Fits of this size are also faster without them."""
+    with _THREAD_POOLS.limit(limits=1):
+        yield
 
 
 class _TwoClasses(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -85,6 +96,7 @@ class BudgetSVC(_TwoClasses):
         self.class_weight = class_weight
         self.random_state = random_state
 
+    @one_thread()
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         if not isinstance(self.n_vectors, Integral) or self.n_vectors < 2:
             raise TrainingError(f"n_vectors must be 2 or more, not {self.n_vectors!r}")
@@ -146,6 +158,7 @@ class MixtureClassifier(_TwoClasses):
         self.reg_covar = reg_covar
         self.random_state = random_state
 
+    @one_thread()
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         rows, classes = self._training_rows(X, y)
         rng = check_random_state(self.random_state)

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 from ..evaluation.run import Progress, no_progress
 from ..evaluation.scores import Scores
 from ..model import Adaptation, Model
+from .estimators import one_thread
 from .heads import Analysed, Head, Quantisation, fit_head, sample_rows, score_model
 from .recipe import Choice, Recipe
 
@@ -47,6 +48,7 @@ def validation_error(held_out: HeldOut, lookahead_ms: int = 0, balanced: bool = 
     return scores.loss(balanced)
 
 
+@one_thread()
 def fit(folds: Sequence[Fold], recipe: Recipe, progress: Progress = no_progress) -> Fitted:
     """Fits on all `folds`, after holding them out in turn if the recipe leaves a choice."""
     choice, trials, held_out = recipe.choices[0], {}, []
