@@ -20,7 +20,6 @@ from smvclass.cli.demo import RECORDING
 from smvclass.labels import read_labels
 
 HOUR = 3600
-FULL_TABLE_MB = 520
 CLIPS = ("wav", 3000, 2)  # kind, number, seconds
 ANALYSES = {
     "classify": lambda: smvclass.classify("hour.wav"),
@@ -107,16 +106,9 @@ def test_per_frame_output(race, report, folder, command, output):
         with Path(next(names)).open("w") as file, redirect_stdout(file):
             return in_process(*command.split(), "hour.wav")()
 
-    def write_plainly():
-        with Path(next(names)).open("wb") as file:
-            file.writelines([b"0" * 10**6] * FULL_TABLE_MB)
-
-    plain = [write_plainly] * (command.endswith("all") and option == ">")
-    whole, analysis, *floor = race(write, ANALYSES[command.split()[0]], *plain, rounds=3)
+    whole, analysis = race(write, ANALYSES[command.split()[0]], rounds=3)
     measure = "time of writing against analysis"
     report.ratio(f"`{command} {output}`, 1 h", measure, whole / analysis - 1, most=3)
-    for seconds in floor:
-        report.ratio(f"A plain write of {FULL_TABLE_MB} MB", measure, seconds / analysis)
 
 
 @pytest.mark.parametrize("files", [("mp3", 8, 600), CLIPS])

@@ -88,7 +88,7 @@ def _named_descriptor(target: Path) -> int | None:
     return None
 
 
-class _Draft(io.FileIO):
+class DrainingFile(io.FileIO):
     """Sends a large file to disk as it grows, so that it neither fills memory nor stalls fsync."""
 
     _cached_bytes = 0
@@ -110,7 +110,7 @@ def _replacing(target: Path) -> Iterator[BinaryIO]:
         raise OutputError(f"cannot write {target}: it is read-only")
     draft = target.with_name(f".smvclass-{os.urandom(8).hex()}.part")
     try:
-        with io.BufferedWriter(_Draft(str(draft), "xb")) as file:
+        with io.BufferedWriter(DrainingFile(str(draft), "xb")) as file:
             if replaces:
                 shutil.copymode(target, draft)
             yield file

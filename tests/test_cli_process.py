@@ -111,6 +111,14 @@ def test_a_full_disk_is_one_error_and_spoils_nothing(here, monkeypatch, argument
     assert tree(here) == ["old", "short.wav", "stdout", "talk.wav"]
 
 
+def test_a_redirected_output_is_appended_to():
+    expected = run_process("features", "talk.wav", check=True).stdout
+    Path("table").write_bytes(b"earlier")
+    with Path("table").open("ab") as file:
+        run_process("features", "talk.wav", stdout=file, check=True)
+    assert Path("table").read_bytes() == b"earlier" + expected
+
+
 def test_a_pipe_among_files_and_a_redirected_input():
     audio = Path("talk.wav").read_bytes()
     result = run_process("segment", "short.wav", "-", "-j2", "-fcsv", input=audio, check=True)

@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 from ..audio.find import AUDIO_SUFFIXES, RAW_SUFFIXES
 from ..errors import Error, OutputError
-from ..output import atomic_write, printable
+from ..output import DrainingFile, atomic_write, printable
 
 
 def is_stdout(path: Path | None) -> bool:
@@ -34,12 +34,14 @@ def open_output(
     if sys.stdout is None:
         raise OutputError("cannot write the result: standard output is closed")
     try:
-        if isinstance(sys.stdout.buffer, io.RawIOBase):  # under -u, where writes may fall short
-            with os.fdopen(sys.stdout.fileno(), "wb", closefd=False) as buffered:
-                yield buffered
+        buffer = sys.stdout.buffer  # raw under -u, where writes may fall short
+        if isinstance(buffer, io.RawIOBase) or isinstance(getattr(buffer, "raw", None), io.FileIO):
+            sys.stdout.flush()
+            with io.BufferedWriter(DrainingFile(buffer.fileno(), "wb", closefd=False)) as file:
+                yield file
         else:
-            yield sys.stdout.buffer
-            sys.stdout.buffer.flush()
+            yield buffer
+            buffer.flush()
     except (BrokenPipeError, Error):
         raise
     except OSError as error:
