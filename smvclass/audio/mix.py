@@ -72,7 +72,7 @@ class Mixer:
         steps = probed[..., 1:] - probed[..., :-1]  # drops DC
         power = np.concatenate([self._recent_power, np.einsum("cfp,cfp->cf", steps, steps)], axis=1)
         self._recent_power = power[:, 1 - FRAMES_PER_SECOND :]
-        # Sliding windows. NumPy's own helper would be a third of a packet's time.
+        # Sliding windows. NumPy's own helper would be a fifth of a packet's time.
         shape, strides = (*steps.shape[:2], FRAMES_PER_SECOND), (*power.strides, power.strides[1])
         total: NDArray[np.float64] = np.ndarray(shape, float, power, 0, strides).sum(2)
         return total
