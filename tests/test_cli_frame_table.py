@@ -28,7 +28,7 @@ def lines_of(field, values, prefix=b"a", first_frame=0):
 def test_text_gives_every_integer_back(field):
     limits, bits = np.iinfo(field.dtype), field.fraction_bits
     tens = np.outer([1, -1], 10 ** np.arange(10) << bits).ravel()
-    edges = np.r_[tens - 1, tens, tens + 1, np.arange(-500, 500) << bits // 2]
+    edges = np.r_[tens - 1, tens, tens + 1, -1000:1000, np.arange(-500, 500) << bits // 2]
     values = np.r_[np.linspace(limits.min, limits.max, 1 << 16), edges.clip(limits.min, limits.max)]
     values = values.astype(field.dtype)
     cells = [line.split(",")[3] for line in lines_of(field, values)]
