@@ -34,7 +34,7 @@ def atomic_write(
         descriptor = _named_descriptor(target)
         if descriptor is not None:
             # Opening it anew would truncate a file that the shell opened for appending.
-            with os.fdopen(descriptor, "wb", closefd=False) as file:
+            with descriptor_writer(descriptor) as file:
                 yield file
         elif not is_replaceable(target):
             with target.open("wb") as file:
@@ -46,6 +46,11 @@ def atomic_write(
         raise
     except OSError as error:
         raise OutputError(f"cannot write {target}: {error.strerror or error}") from error
+
+
+def descriptor_writer(descriptor: int) -> BinaryIO:
+    """A buffered writer that leaves `descriptor` open."""
+    return io.BufferedWriter(_DrainingFile(descriptor, "wb", closefd=False))
 
 
 def is_replaceable(target: Path) -> bool:
@@ -88,7 +93,7 @@ def _named_descriptor(target: Path) -> int | None:
     return None
 
 
-class DrainingFile(io.FileIO):
+class _DrainingFile(io.FileIO):
     """Sends a large file to disk as it grows, so that it neither fills memory nor stalls fsync."""
 
     _cached_bytes = 0
@@ -110,7 +115,7 @@ def _replacing(target: Path) -> Iterator[BinaryIO]:
         raise OutputError(f"cannot write {target}: it is read-only")
     draft = target.with_name(f".smvclass-{os.urandom(8).hex()}.part")
     try:
-        with io.BufferedWriter(DrainingFile(str(draft), "xb")) as file:
+        with io.BufferedWriter(_DrainingFile(str(draft), "xb")) as file:
             if replaces:
                 shutil.copymode(target, draft)
             yield file

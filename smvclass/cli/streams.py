@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 from ..audio.find import AUDIO_SUFFIXES, RAW_SUFFIXES
 from ..errors import Error, OutputError
-from ..output import DrainingFile, atomic_write, printable
+from ..output import atomic_write, descriptor_writer, printable
 
 
 def is_stdout(path: Path | None) -> bool:
@@ -37,7 +37,7 @@ def open_output(
         buffer = sys.stdout.buffer  # raw under -u, where writes may fall short
         if isinstance(buffer, io.RawIOBase) or isinstance(getattr(buffer, "raw", None), io.FileIO):
             sys.stdout.flush()
-            with io.BufferedWriter(DrainingFile(buffer.fileno(), "wb", closefd=False)) as file:
+            with descriptor_writer(buffer.fileno()) as file:
                 yield file
         else:
             yield buffer
