@@ -1,8 +1,10 @@
 #include "csv_rows.h"
 
+#include "smvclass.h"
+
 #include <string.h>
 
-#define FRAMES_A_SECOND 50
+#define FRAMES_A_SECOND (1000 / SMV_FRAME_MS)
 
 static const uint32_t POWERS_OF_TEN[] = {1,      10,      100,      1000,      10000,
                                          100000, 1000000, 10000000, 100000000, 1000000000};

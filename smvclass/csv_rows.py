@@ -13,6 +13,7 @@ from .record import RECORD, Feature, Records
 from .types import Label
 
 _ROOM_BYTES = 2 << 20  # for one write, were every number of the greatest length
+_WORDS = "smv_csv_word[65536]"  # so that any 16-bit value is a safe index
 
 
 class CsvRows:
@@ -30,7 +31,8 @@ class CsvRows:
             cell.offset = offset + feature.index * member.base.itemsize
             cell.fraction_bits = field.fraction_bits
             if field.dtype == "i2":
-                cell.words = words = _words(field.fraction_bits, field.name == "label")
+                words = _labels() if field.name == "label" else _numbers(field.fraction_bits)
+                cell.words = words
                 self._pointed_to.add(words)
 
     def write(self, out: IO[bytes], prefix: bytes, records: Records, first_frame: int) -> None:
@@ -52,11 +54,14 @@ class CsvRows:
 
 
 @cache
-def _words(fraction_bits: int, labels: bool) -> Any:
+def _numbers(fraction_bits: int) -> Any:
     ffi, lib = extension()
-    words = ffi.new("smv_csv_word[]", 1 << 16)
+    words = ffi.new(_WORDS)
     lib.smv_csv_words(words, fraction_bits)
-    for label in Label if labels else ():
-        text = f",{label!s}".encode()
-        words[label] = (text, len(text))
     return words
+
+
+@cache
+def _labels() -> Any:
+    texts = [f",{label!s}".encode() for label in Label]
+    return extension()[0].new(_WORDS, [(text, len(text)) for text in texts])
