@@ -6,7 +6,7 @@ import sys
 import time
 from collections import deque
 from contextlib import redirect_stdout
-from itertools import count, product
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -21,10 +21,6 @@ from smvclass.labels import read_labels
 
 HOUR = 3600
 CLIPS = ("wav", 3000, 2)  # kind, number, seconds
-ANALYSES = {
-    "classify": lambda: smvclass.classify("hour.wav"),
-    "features": lambda: deque(smvclass.feature_blocks("hour.wav"), maxlen=0),
-}
 DECODE_AND_RESAMPLE = """
 import sys, av, numpy
 for path in sys.argv[1:]:
@@ -87,16 +83,14 @@ def test_start_up(race, report):
     report.ratio("`segment`, 25 s file, whole process", measure, ours / imports, most=2)
 
 
-@pytest.mark.parametrize(
-    ("command", "output"),
-    [
-        *product(
-            ["classify", "features", "features --names all"], ["-o F.csv", "> F.csv", "-o F.npy"]
-        )
-    ],
-)
+@pytest.mark.parametrize("output", ["-o F.csv", "> F.csv", "-o F.npy"])
+@pytest.mark.parametrize("command", ["classify", "features", "features --names all"])
 def test_per_frame_output(race, report, folder, command, output):
     soundfile.write("hour.wav", recordings.sound(HOUR), 8000)
+    analyse = {
+        "classify": lambda: smvclass.classify("hour.wav"),
+        "features": lambda: deque(smvclass.feature_blocks("hour.wav"), maxlen=0),
+    }[command.split()[0]]
     option, name = output.split()
     names = (f"{index}{name}" for index in count())  # replacing a large file has its own cost
 
@@ -106,7 +100,7 @@ def test_per_frame_output(race, report, folder, command, output):
         with Path(next(names)).open("w") as file, redirect_stdout(file):
             return in_process(*command.split(), "hour.wav")()
 
-    whole, analysis = race(write, ANALYSES[command.split()[0]], rounds=3)
+    whole, analysis = race(write, analyse, rounds=3)
     measure = "time of writing against analysis"
     report.ratio(f"`{command} {output}`, 1 h", measure, whole / analysis - 1, most=3)
 

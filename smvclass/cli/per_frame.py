@@ -40,7 +40,7 @@ class _Table:
     def header(self) -> bytes:
         return csv_header(self.columns) if self.format == "csv" else b""
 
-    def _write(self, out: IO[bytes], source: Source, header: bytes, hold: bool = False) -> None:
+    def write(self, out: IO[bytes], source: Source, header: bytes, hold: bool = False) -> None:
         with source.rereadable() as audio:
             read = read_blocks(audio(), **self.reading)
             with _held(read) if hold else nullcontext(read) as pcm:
@@ -51,19 +51,16 @@ class _Table:
                 else:
                     write_npy(out, blocks, self.columns)
 
-    def write_only_one(self, out: IO[bytes], undoable: bool, job: tuple[Source]) -> None:
-        self._write(out, job[0], self.header, hold=not undoable)
-
     def write_own_file(self, job: tuple[Source, Path | None]) -> None:
         source, target = job
         assert target is not None
         with own_output(target) as out:
-            self._write(out, source, self.header)
+            self.write(out, source, self.header)
 
     def hold_rows(self, job: tuple[Source, Path]) -> Path:
         source, path = job
         with _naming(path), path.open("wb") as out:
-            self._write(out, source, b"")
+            self.write(out, source, b"")
         return path
 
 
@@ -103,8 +100,8 @@ def write_frames(recordings: Recordings, analyse: Analyse, columns: Sequence[Col
             if recordings.format == "npy" and out.isatty():
                 raise OutputError("npy is not text: use --output, or a pipe")
             if len(sources) == 1 and (to_file or recordings.format == "csv"):  # npy has to seek
-                work = partial(table.write_only_one, out, to_file)
-                with recordings.results(work, [(sources[0],)]) as results:
+                write = partial(table.write, out, header=table.header, hold=not to_file)
+                with recordings.results(lambda job: write(*job), [(sources[0],)]) as results:
                     deque(results, maxlen=0)
             else:
                 beside = output.resolve().parent if output and to_file else None

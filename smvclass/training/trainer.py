@@ -122,14 +122,16 @@ def _analyse_folds(
 ) -> tuple[list[list[Analysed]], list[list[Scores]]]:
     """Each fold's programmes, and the base model's scores on those of the first `tested`."""
 
-    def work(job: tuple[int, Programme]) -> tuple[Analysed, list[Scores]]:
-        index, (pcm, truth, scored) = job
-        given = [api.classify(pcm, RATE_HZ, recipe.base).labels] if index < tested else []
-        scores = [score(truth, labels, scored) for labels in given]
-        return analyse(job[1], recipe.front_end, recipe.features), scores
+    def work(job: tuple[int, Programme]) -> tuple[int, Analysed, Scores | None]:
+        index, programme = job
+        scores = None
+        if index < tested:
+            given = api.classify(programme.pcm, RATE_HZ, recipe.base).labels
+            scores = score(programme.truth, given, programme.scored)
+        return index, analyse(programme, recipe.front_end, recipe.features), scores
 
     analysed: list[list[Analysed]] = [[] for _ in parts]
-    base_scores: list[list[Scores]] = [[] for _ in parts]
+    base_scores: list[list[Scores]] = [[] for _ in range(tested)]
     spliced = ((i, p) for i in range(len(parts)) for p in _programmes(parts, i, recipe, Layout()))
     # Two threads keep up with the splicing, which has to draw its random numbers in order.
     with (
@@ -137,10 +139,11 @@ def _analyse_folds(
         closing(batch.run(work, spliced, threads, jobs=1)) as outcomes,
     ):
         for outcome in progress(outcomes, None, "programme", "analysing"):
-            index, (programme, scores) = outcome.item[0], outcome.result()
+            index, programme, scores = outcome.result()
             analysed[index].append(programme)
-            base_scores[index] += scores
-    return analysed, base_scores[:tested]
+            if scores is not None:
+                base_scores[index].append(scores)
+    return analysed, base_scores
 
 
 def _programmes(
